@@ -1,0 +1,155 @@
+//! The event loop on the OS main thread.
+
+use std::sync::Arc;
+
+use glam::{UVec2, dvec2, uvec2};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{ElementState, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::keyboard::PhysicalKey;
+use winit::window::{Window, WindowAttributes, WindowId};
+
+use crate::error::cause;
+use crate::link::Close;
+use crate::mailbox::Mailbox;
+use crate::{Key, WindowError, WindowLink};
+
+/// A connection to the display server. A process can make one, on its main thread.
+pub struct Display(EventLoop<Close>);
+
+impl Display {
+    /// Connects to the display server, or says why there is none.
+    pub fn connect() -> Result<Self, WindowError> {
+        let mut builder = EventLoop::with_user_event();
+        #[cfg(target_os = "linux")]
+        {
+            check_keyboard_libraries()?;
+            // Linux has no need of the main thread, and tests do not run on it.
+            winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
+        }
+        builder.build().map(Self).map_err(|error| WindowError::NoDisplay(cause(error)))
+    }
+
+    /// Opens a window of `size` logical pixels, and serves it until [`WindowLink::close`].
+    ///
+    /// `start` runs on this thread once the window exists. It should start the game's threads
+    /// and return; what it returns is handed back at the end. After an error, it has not run.
+    pub fn run<T>(
+        self,
+        title: &str,
+        size: UVec2,
+        start: impl FnOnce(WindowLink) -> T,
+    ) -> Result<T, WindowError> {
+        let size = LogicalSize::new(size.x.max(1), size.y.max(1));
+        let mut server = Server {
+            attributes: Window::default_attributes().with_title(title).with_inner_size(size),
+            proxy: self.0.create_proxy(),
+            start: Some(start),
+            link: None,
+            outcome: None,
+        };
+        self.0.set_control_flow(ControlFlow::Wait);
+        let ended = self.0.run_app(&mut server);
+        // If the display went away, this is how the game learns to stop.
+        if let Some(link) = &server.link {
+            link.mailbox.request_close();
+        }
+        server.outcome.unwrap_or_else(|| {
+            Err(WindowError::Failed(ended.map_or_else(cause, |()| "it never opened".into())))
+        })
+    }
+}
+
+/// winit panics when one of these is missing.
+#[cfg(target_os = "linux")]
+fn check_keyboard_libraries() -> Result<(), WindowError> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
+    if !wayland && !is_set("DISPLAY") {
+        Err(WindowError::NoDisplay("neither DISPLAY nor WAYLAND_DISPLAY is set".into()))
+    } else if xkbcommon_dl::xkbcommon_option().is_none() {
+        Err(WindowError::MissingLibrary("libxkbcommon"))
+    } else if !wayland && xkbcommon_dl::x11::xkbcommon_x11_option().is_none() {
+        Err(WindowError::MissingLibrary("libxkbcommon-x11"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Opens the window, and copies its events into the mailbox.
+struct Server<F, T> {
+    attributes: WindowAttributes,
+    proxy: EventLoopProxy<Close>,
+    start: Option<F>,
+    link: Option<WindowLink>,
+    outcome: Option<Result<T, WindowError>>,
+}
+
+impl<F, T> Server<F, T> {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<WindowLink, WindowError> {
+        let window = event_loop
+            .create_window(self.attributes.clone())
+            .map_err(|error| WindowError::Failed(cause(error)))?;
+        // On Wayland, a window has no monitor until it has shown a frame.
+        let monitor = window.current_monitor().or_else(|| window.available_monitors().next());
+        let millihertz = monitor.and_then(|monitor| monitor.refresh_rate_millihertz());
+        let size = window.inner_size();
+        let link = WindowLink {
+            window: Arc::new(window),
+            mailbox: Arc::new(Mailbox::new(uvec2(size.width, size.height))),
+            proxy: self.proxy.clone(),
+            refresh_hz: millihertz.filter(|&rate| rate > 0).map(|rate| f64::from(rate) / 1000.0),
+        };
+        Ok(self.link.insert(link).clone())
+    }
+}
+
+impl<F: FnOnce(WindowLink) -> T, T> ApplicationHandler<Close> for Server<F, T> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(start) = self.start.take() {
+            let outcome = self.open(event_loop).map(start);
+            if outcome.is_err() {
+                event_loop.exit();
+            }
+            self.outcome = Some(outcome);
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, _: Close) {
+        event_loop.exit();
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Some(link) = &self.link {
+            deliver(event, &link.mailbox);
+        }
+    }
+}
+
+fn deliver(event: WindowEvent, mailbox: &Mailbox) {
+    let change = |key, state, is_synthetic| match (key, state) {
+        (Some(key), ElementState::Pressed) if is_synthetic => mailbox.hold(key),
+        (Some(key), ElementState::Pressed) => mailbox.press(key),
+        (Some(key), ElementState::Released) => mailbox.release(key),
+        (None, _) => {}
+    };
+    match event {
+        WindowEvent::KeyboardInput { event, is_synthetic, .. } if !event.repeat => {
+            if let PhysicalKey::Code(code) = event.physical_key {
+                change(Key::from_code(code), event.state, is_synthetic);
+            }
+        }
+        WindowEvent::MouseInput { button, state, .. } => {
+            change(Key::from_button(button), state, false);
+        }
+        WindowEvent::CursorMoved { position, .. } => {
+            mailbox.move_cursor(dvec2(position.x, position.y).as_vec2());
+        }
+        WindowEvent::CursorLeft { .. } => mailbox.lose_cursor(),
+        WindowEvent::Focused(false) => mailbox.release_all(),
+        WindowEvent::Resized(size) => mailbox.resize(uvec2(size.width, size.height)),
+        WindowEvent::CloseRequested | WindowEvent::Destroyed => mailbox.request_close(),
+        _ => {}
+    }
+}

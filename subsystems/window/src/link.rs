@@ -1,0 +1,66 @@
+//! The game's side of the window.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::UVec2;
+use winit::event_loop::EventLoopProxy;
+use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use winit::window::Window;
+
+use crate::Input;
+use crate::mailbox::Mailbox;
+
+/// Asks the window thread to leave its loop.
+pub(crate) struct Close;
+
+/// An open window, as any thread may use it. No method blocks.
+#[derive(Clone)]
+pub struct WindowLink {
+    pub(crate) window: Arc<Window>,
+    pub(crate) mailbox: Arc<Mailbox>,
+    pub(crate) proxy: EventLoopProxy<Close>,
+    pub(crate) refresh_hz: Option<f64>,
+}
+
+impl WindowLink {
+    /// The native window, from which the main thread creates a GPU surface.
+    pub fn native(
+        &self,
+    ) -> Arc<impl HasWindowHandle + HasDisplayHandle + fmt::Debug + Send + Sync + use<>> {
+        Arc::clone(&self.window)
+    }
+
+    /// The refresh rate of the monitor on which the window opened, where the OS knows it.
+    pub fn refresh_hz(&self) -> Option<f64> {
+        self.refresh_hz
+    }
+
+    /// The drawable size in pixels. It may be zero while the window is minimised.
+    pub fn size(&self) -> UVec2 {
+        self.mailbox.size()
+    }
+
+    /// Whether the player has asked to close the window, or the window is gone.
+    pub fn close_requested(&self) -> bool {
+        self.mailbox.close_requested()
+    }
+
+    /// The input for one step. Call it once per step, not per frame: it consumes the presses.
+    pub fn take_input(&self) -> Input {
+        self.mailbox.take_input()
+    }
+
+    /// Makes [`Display::run`](crate::Display::run) return. It never panics, so a drop guard may
+    /// call it.
+    pub fn close(&self) {
+        // This fails only when the loop has ended already.
+        let _ = self.proxy.send_event(Close);
+    }
+}
+
+impl fmt::Debug for WindowLink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WindowLink").field("size", &self.size()).finish_non_exhaustive()
+    }
+}
