@@ -1,0 +1,184 @@
+//! The open device, as calls on the GPU thread see it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::UVec2;
+use tactus_jobs::block_on;
+
+use crate::canvas::Canvas;
+use crate::error::{Faults, one_line};
+use crate::swapchain::Swapchain;
+use crate::target::new_instance;
+use crate::{GpuError, Picture, Target};
+
+/// The adapter that the GPU thread opened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Adapter {
+    /// The driver's name for it.
+    pub name: String,
+    /// `vulkan`, `gl`, `metal` or `dx12`.
+    pub backend: &'static str,
+    /// Whether it draws on the CPU, as llvmpipe does.
+    pub is_software: bool,
+}
+
+impl fmt::Display for Adapter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} through {}", self.name, self.backend)
+    }
+}
+
+/// The device, its queue and the target. It exists only on the GPU thread.
+pub struct Context {
+    swapchain: Option<Swapchain>,
+    canvas: Option<Canvas>,
+    previous_frame: Option<wgpu::SubmissionIndex>,
+    faults: Arc<Faults>,
+    queue: wgpu::Queue,
+    device: wgpu::Device,
+    adapter: wgpu::Adapter,
+}
+
+impl Context {
+    pub(crate) fn open(Target(window): Target) -> Result<Self, GpuError> {
+        let instance = window.as_ref().map_or_else(|| new_instance(None), |w| w.instance.clone());
+        let adapter =
+            block_on(
+                instance.request_adapter(&wgpu::RequestAdapterOptions {
+                    power_preference: wgpu::PowerPreference::from_env()
+                        .unwrap_or(wgpu::PowerPreference::HighPerformance),
+                    compatible_surface: window.as_ref().map(|window| &window.surface),
+                    ..Default::default()
+                }),
+            )
+            .map_err(|error| GpuError::Unavailable(one_line(error)))?;
+        let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }))
+        .map_err(|error| GpuError::Unavailable(one_line(error)))?;
+        let faults = Faults::watch(&device);
+        let swapchain =
+            window.map(|window| Swapchain::new(window, &adapter, &device)).transpose()?;
+        Ok(Self { swapchain, canvas: None, previous_frame: None, faults, queue, device, adapter })
+    }
+
+    /// The device, for creating resources.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// The queue. Do not let a clone of it leave this thread.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// Which adapter this is.
+    pub fn adapter(&self) -> Adapter {
+        let info = self.adapter.get_info();
+        Adapter {
+            name: info.name,
+            backend: info.backend.to_str(),
+            is_software: info.device_type == wgpu::DeviceType::Cpu,
+        }
+    }
+
+    /// Whether attachments of `format` can have `samples` samples per pixel.
+    pub fn can_multisample(&self, format: wgpu::TextureFormat, samples: u32) -> bool {
+        self.adapter.get_texture_format_features(format).flags.sample_count_supported(samples)
+    }
+
+    /// Fails if the device has refused anything since the last check, or is lost. Every call ends
+    /// with this; use it earlier to avoid keeping an invalid resource.
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.faults.take()
+    }
+
+    /// Creates a buffer of `size` zeroed bytes that can be copied to.
+    pub fn buffer(
+        &self,
+        label: &str,
+        size: u64,
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, GpuError> {
+        let limit = self.device.limits().max_buffer_size;
+        GpuError::check_limit("a buffer's size in bytes", size, limit)?;
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage: usage | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        self.check().map(|()| buffer)
+    }
+
+    /// Creates a texture that can be drawn to, and used in the ways in `usage`.
+    pub fn attachment(
+        &self,
+        label: &str,
+        size: UVec2,
+        format: wgpu::TextureFormat,
+        samples: u32,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::TextureView {
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: samples,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
+            view_formats: &[],
+        });
+        texture.create_view(&Default::default())
+    }
+
+    /// Lets `record` draw to a canvas of `size` pixels, submits that, and presents it with vsync.
+    /// Returns when the frame before this one has left the GPU. A frame with no area is skipped.
+    pub fn draw_frame(
+        &mut self,
+        size: UVec2,
+        record: impl FnOnce(
+            &Self,
+            &mut wgpu::CommandEncoder,
+            &wgpu::TextureView,
+        ) -> Result<(), GpuError>,
+    ) -> Result<(), GpuError> {
+        if size.min_element() == 0 {
+            return Ok(());
+        }
+        let limit = self.device.limits().max_texture_dimension_2d;
+        GpuError::check_limit("a frame's side in pixels", size.max_element().into(), limit.into())?;
+        let reusable = self.canvas.clone().filter(|canvas| canvas.size() == size);
+        let canvas = reusable.unwrap_or_else(|| Canvas::new(self, size));
+
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(self, &mut encoder, &canvas.view)?;
+        self.check()?;
+        let image = match &mut self.swapchain {
+            Some(chain) => chain.copy_from(&self.device, &mut encoder, &canvas.view, size)?,
+            None => None,
+        };
+        let submission = self.queue.submit([encoder.finish()]);
+        self.check()?;
+        self.canvas = Some(canvas);
+        if let Some(image) = image {
+            self.queue.present(image);
+        }
+        self.previous_frame.replace(submission).map_or(Ok(()), |previous| self.wait_for(previous))
+    }
+
+    pub(crate) fn read_frame(&self) -> Result<Picture, GpuError> {
+        self.canvas.as_ref().ok_or(GpuError::NoFrame)?.read(self)
+    }
+
+    pub(crate) fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<(), GpuError> {
+        // The index of a refused submission is not one that can be waited for.
+        self.check()?;
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        self.device.poll(wait).map_err(GpuError::refused)?;
+        self.check()
+    }
+}
