@@ -1,0 +1,202 @@
+//! The render pipelines. Those of models are built when a model first needs them.
+
+use std::collections::HashMap;
+
+use tactus_gpu::CANVAS_FORMAT;
+use wgpu::{CompareFunction, RenderPipeline, VertexStepMode};
+
+use super::bindings::Layouts;
+use super::{DEPTH_FORMAT, SHADOW_FORMAT, Settings};
+use crate::MAX_LIGHTS;
+use crate::model::Vertex;
+use crate::prepare::{InstanceData, Quad, Sprite};
+
+/// The passes that draw models.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Pass {
+    Shadow,
+    Solid,
+    Blended,
+}
+
+/// All that tells the pipelines of models apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    pub(super) pass: Pass,
+    pub(super) textured: bool,
+    pub(super) masked: bool,
+    pub(super) double_sided: bool,
+    pub(super) mirrored: bool,
+}
+
+pub(super) struct Pipelines {
+    pub(super) layouts: Layouts,
+    pub(super) sky: RenderPipeline,
+    pub(super) sprites: RenderPipeline,
+    pub(super) hud: RenderPipeline,
+    models: HashMap<Variant, RenderPipeline>,
+    model_shader: wgpu::ShaderModule,
+    device: wgpu::Device,
+    settings: Settings,
+}
+
+impl Pipelines {
+    pub(super) fn new(device: &wgpu::Device, settings: Settings) -> Self {
+        let layouts = Layouts::new(device);
+        let quads = |label, source, buffers: &[_], blended| {
+            let topology = wgpu::PrimitiveTopology::TriangleStrip;
+            let recipe = Recipe {
+                label,
+                shader: &shader(device, label, source),
+                constants: &[],
+                groups: &[Some(&layouts.frame)],
+                buffers,
+                primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+            };
+            recipe.for_camera(device, settings, blended)
+        };
+        let sprite = [buffer::<Sprite>(VertexStepMode::Instance, &Sprite::ATTRIBUTES)];
+        let quad = [buffer::<Quad>(VertexStepMode::Instance, &Quad::ATTRIBUTES)];
+        Self {
+            sky: quads("sky", include_str!("../shaders/sky.wgsl"), &[], false),
+            sprites: quads("sprites", include_str!("../shaders/sprite.wgsl"), &sprite, true),
+            hud: quads("hud", include_str!("../shaders/hud.wgsl"), &quad, true),
+            model_shader: shader(device, "model", include_str!("../shaders/model.wgsl")),
+            models: HashMap::new(),
+            layouts,
+            device: device.clone(),
+            settings,
+        }
+    }
+
+    pub(super) fn model(&mut self, variant: Variant) -> &RenderPipeline {
+        let Self { models, layouts, device, settings, .. } = self;
+        models.entry(variant).or_insert_with(|| {
+            let Variant { pass, textured, masked, double_sided, mirrored } = variant;
+            let frame = if pass == Pass::Shadow { &layouts.shadow_frame } else { &layouts.frame };
+            let recipe = Recipe {
+                label: "model",
+                shader: &self.model_shader,
+                constants: &[
+                    ("TEXTURED", textured.into()),
+                    ("MASKED", masked.into()),
+                    ("BLENDED", (pass == Pass::Blended).into()),
+                    ("WIDE_SHADOW_FILTER", settings.fine.into()),
+                    ("SHADOW_MAP_SIDE", settings.shadow_map_side.into()),
+                ],
+                groups: &[Some(frame), Some(&layouts.part)],
+                buffers: &[
+                    buffer::<Vertex>(VertexStepMode::Vertex, &Vertex::ATTRIBUTES),
+                    buffer::<InstanceData>(VertexStepMode::Instance, &InstanceData::ATTRIBUTES),
+                ],
+                primitive: wgpu::PrimitiveState {
+                    front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                    cull_mode: (!double_sided).then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
+            };
+            match pass {
+                Pass::Shadow => recipe.for_sun(device, masked),
+                _ => recipe.for_camera(device, *settings, pass == Pass::Blended),
+            }
+        })
+    }
+}
+
+/// The parts of a pipeline that do not depend on what it draws to.
+struct Recipe<'a> {
+    label: &'a str,
+    shader: &'a wgpu::ShaderModule,
+    constants: &'a [(&'a str, f64)],
+    groups: &'a [Option<&'a wgpu::BindGroupLayout>],
+    buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    primitive: wgpu::PrimitiveState,
+}
+
+impl Recipe<'_> {
+    fn for_camera(
+        &self,
+        device: &wgpu::Device,
+        settings: Settings,
+        blended: bool,
+    ) -> RenderPipeline {
+        let blend = blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let targets = [Some(wgpu::ColorTargetState { blend, ..CANVAS_FORMAT.into() })];
+        let depth = depth(DEPTH_FORMAT, CompareFunction::GreaterEqual, !blended);
+        self.build(device, "vertex", Some(("fragment", &targets)), depth, settings.samples)
+    }
+
+    fn for_sun(&self, device: &wgpu::Device, masked: bool) -> RenderPipeline {
+        let bias = wgpu::DepthBiasState { constant: 2, slope_scale: 1.0, clamp: 0.0 };
+        let depth =
+            wgpu::DepthStencilState { bias, ..depth(SHADOW_FORMAT, CompareFunction::Less, true) };
+        self.build(device, "shadow_vertex", masked.then_some(("shadow_fragment", &[])), depth, 1)
+    }
+
+    fn build(
+        &self,
+        device: &wgpu::Device,
+        vertex: &str,
+        fragment: Option<(&str, &[Option<wgpu::ColorTargetState>])>,
+        depth: wgpu::DepthStencilState,
+        samples: u32,
+    ) -> RenderPipeline {
+        let options =
+            || wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: self.groups,
+            ..Default::default()
+        });
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.label),
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: self.shader,
+                entry_point: Some(vertex),
+                compilation_options: options(),
+                buffers: self.buffers,
+            },
+            fragment: fragment.map(|(entry_point, targets)| wgpu::FragmentState {
+                module: self.shader,
+                entry_point: Some(entry_point),
+                compilation_options: options(),
+                targets,
+            }),
+            primitive: self.primitive,
+            depth_stencil: Some(depth),
+            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+fn shader(device: &wgpu::Device, label: &str, source: &str) -> wgpu::ShaderModule {
+    let common = include_str!("../shaders/common.wgsl");
+    let source = format!("const MAX_LIGHTS = {MAX_LIGHTS};\n{common}{source}");
+    device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: Some(label),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    })
+}
+
+fn buffer<T>(
+    step_mode: VertexStepMode,
+    attributes: &[wgpu::VertexAttribute],
+) -> Option<wgpu::VertexBufferLayout<'_>> {
+    Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
+}
+
+fn depth(
+    format: wgpu::TextureFormat,
+    test: CompareFunction,
+    write: bool,
+) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format,
+        depth_write_enabled: Some(write),
+        depth_compare: Some(test),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}

@@ -1,0 +1,56 @@
+//! The renderer: lit and shadowed models, particles and a HUD.
+//!
+//! A frame passes through three stages, each of which may run on a different thread:
+//!
+//! 1. The game describes it in a [`Scene`].
+//! 2. [`prepare`] culls, sorts, batches and lays it out into a [`FramePacket`]. This needs no GPU.
+//! 3. [`Renderer::draw`] moves the packet to the GPU thread, and gives it back for reuse.
+//!
+//! ```no_run
+//! use glam::{Mat4, Vec3, vec2};
+//! use tactus_render::*;
+//!
+//! # fn frame(gpu: tactus_gpu::Gpu) -> Result<(), Box<dyn std::error::Error>> {
+//! let renderer = Renderer::new(gpu, Quality::Auto);
+//! let model = Model::new(Shape::sphere(1.0, Color::hex(0xd03020)))?;
+//! let ball = model.id();
+//! renderer.upload(model);
+//!
+//! let mut scene = Scene::default();
+//! scene.draw(ball, Mat4::from_translation(Vec3::Y));
+//! scene.text(Anchor::TOP, vec2(0.0, 20.0), "A ball").size(40.0);
+//!
+//! let mut packet = FramePacket::default();
+//! prepare(&scene, [1280, 720].into(), &mut packet);
+//! packet = renderer.draw(packet).wait()?;
+//! # Ok(()) }
+//! ```
+//!
+//! - Space is right-handed with Y up, as in glTF. Colours are linear light.
+//! - Scenes and packets keep their buffers from frame to frame.
+//! - No scene can cause a panic. A model that has not been uploaded is skipped, and so is
+//!   anything whose position is not finite.
+//! - A packet depends only on the scene and the size, not on how many workers prepared it.
+
+#![forbid(unsafe_code)]
+
+mod bounds;
+mod color;
+mod draw;
+mod font;
+mod model;
+mod prepare;
+mod scene;
+
+pub use bounds::Aabb;
+pub use color::Color;
+pub use draw::{Quality, Renderer};
+pub use model::{
+    AlphaMode, Filter, Image, Material, Mesh, MeshInstance, Model, ModelData, ModelError, ModelId,
+    Primitive, Shape, Texture, Wrap,
+};
+pub use prepare::{FramePacket, FrameStats, prepare};
+pub use scene::{
+    Ambient, Anchor, Camera, Fog, Instance, Look, MAX_LIGHTS, Panel, Particle, Ray, Scene, Sky,
+    Sun, Text,
+};

@@ -1,0 +1,140 @@
+//! A model as plain data, in glTF's terms.
+
+use glam::Mat4;
+
+use crate::Color;
+
+/// What a loader or a [`Shape`](crate::Shape) fills in, and [`Model::new`](crate::Model::new) takes.
+#[derive(Clone, Debug, Default)]
+pub struct ModelData {
+    /// The geometry. A mesh is drawn only through `instances`.
+    pub meshes: Vec<Mesh>,
+    /// Where the meshes are placed.
+    pub instances: Vec<MeshInstance>,
+    /// What primitives refer to.
+    pub materials: Vec<Material>,
+    /// What textures refer to.
+    pub images: Vec<Image>,
+}
+
+/// Primitives that are placed together.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    /// One per material.
+    pub primitives: Vec<Primitive>,
+}
+
+/// One placement of a mesh within its model.
+#[derive(Clone, Copy, Debug)]
+pub struct MeshInstance {
+    /// An index into [`ModelData::meshes`].
+    pub mesh: usize,
+    /// From the mesh's space to the model's. It may mirror, or scale unevenly.
+    pub transform: Mat4,
+}
+
+/// Triangles that share a material. Each attribute has one value per position.
+#[derive(Clone, Debug, Default)]
+pub struct Primitive {
+    /// The vertices.
+    pub positions: Vec<[f32; 3]>,
+    /// The way that the surface faces.
+    pub normals: Vec<[f32; 3]>,
+    /// Texture coordinates, with (0, 0) at an image's top left.
+    pub uvs: Option<Vec<[f32; 2]>>,
+    /// Linear RGBA that multiplies the material's colour.
+    pub colors: Option<Vec<[f32; 4]>>,
+    /// Three per triangle, anticlockwise from the front.
+    pub indices: Vec<u32>,
+    /// An index into [`ModelData::materials`].
+    pub material: usize,
+}
+
+/// How a surface meets light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    /// The colour and opacity.
+    pub base_color: Color,
+    /// Multiplies `base_color`.
+    pub texture: Option<Texture>,
+    /// 0 for paint or stone, 1 for bare metal.
+    pub metallic: f32,
+    /// 0 for polished, 1 for matt.
+    pub roughness: f32,
+    /// Light that the surface gives off.
+    pub emissive: Color,
+    /// What opacity means.
+    pub alpha_mode: AlphaMode,
+    /// Whether the backs of triangles are drawn too.
+    pub double_sided: bool,
+}
+
+impl Default for Material {
+    /// White paint.
+    fn default() -> Self {
+        Self {
+            base_color: Color::WHITE,
+            texture: None,
+            metallic: 0.0,
+            roughness: 0.7,
+            emissive: Color::BLACK,
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+        }
+    }
+}
+
+/// What a material's opacity means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// Where it is below this cutoff, there is a hole in the surface and in its shadow.
+    Mask(f32),
+    /// What is behind shows through. The surface casts no shadow.
+    Blend,
+}
+
+/// An image, and how it is sampled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Texture {
+    /// An index into [`ModelData::images`].
+    pub image: usize,
+    /// What lies beyond the edges, across and down.
+    pub wrap: [Wrap; 2],
+    /// How it looks when magnified.
+    pub filter: Filter,
+}
+
+/// What lies beyond the edge of a texture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    /// The image again.
+    #[default]
+    Repeat,
+    /// The image again, flipped each time.
+    Mirror,
+    /// The edge's colour.
+    Clamp,
+}
+
+/// How a magnified texture looks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Filter {
+    /// Smooth.
+    #[default]
+    Linear,
+    /// Square pixels.
+    Nearest,
+}
+
+/// A picture for a texture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+    /// sRGB pixels with straight alpha, four bytes each, row by row from the top.
+    pub rgba: Vec<u8>,
+}

@@ -1,0 +1,87 @@
+//! Checks primitives, and packs them into one vertex list and one index list.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::{Aabb, ModelError, Primitive};
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Vertex {
+    position: [f32; 3],
+    normal: [f32; 3],
+    uv: [f32; 2],
+    color: [f32; 4],
+}
+
+impl Vertex {
+    pub(crate) const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
+        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4];
+}
+
+#[derive(Default)]
+pub(crate) struct Geometry {
+    pub(crate) vertices: Vec<Vertex>,
+    /// They count from the first vertex of the model, since OpenGL ES 3.0 has no base vertex.
+    pub(crate) indices: Vec<u32>,
+}
+
+/// Where a primitive went in a [`Geometry`].
+pub(super) struct Packed {
+    pub(super) indices: Range<u32>,
+    pub(super) material: usize,
+    pub(super) bounds: Aabb,
+}
+
+impl Geometry {
+    /// Appends `primitive`, unless it has no triangles.
+    pub(super) fn pack(&mut self, primitive: Primitive) -> Result<Option<Packed>, ModelError> {
+        check(&primitive)?;
+        let Primitive { positions, normals, uvs, colors, indices, material } = primitive;
+        let corners = indices.iter().map(|&index| Vec3::from(positions[index as usize]));
+        let Some(bounds) = corners.map(|corner| Aabb::new(corner, corner)).reduce(Aabb::union)
+        else {
+            return Ok(None);
+        };
+
+        let vertex_range = appended(self.vertices.len(), positions.len())?;
+        let index_range = appended(self.indices.len(), indices.len())?;
+        self.indices.extend(indices.iter().map(|index| vertex_range.start + index));
+        self.vertices.extend((0..positions.len()).map(|i| Vertex {
+            position: positions[i],
+            normal: normals[i],
+            uv: uvs.as_ref().map_or([0.0; 2], |uvs| uvs[i]),
+            color: colors.as_ref().map_or([1.0; 4], |colors| colors[i]),
+        }));
+        Ok(Some(Packed { indices: index_range, material, bounds }))
+    }
+}
+
+/// The places that `count` new items take after `length` old ones.
+fn appended(length: usize, count: usize) -> Result<Range<u32>, ModelError> {
+    let end = u32::try_from(length + count).map_err(|_| ModelError::TooLarge)?;
+    Ok(length as u32..end)
+}
+
+fn check(primitive: &Primitive) -> Result<(), ModelError> {
+    let positions = primitive.positions.len();
+    for (attribute, count) in [
+        ("normals", primitive.normals.len()),
+        ("uvs", primitive.uvs.as_ref().map_or(positions, Vec::len)),
+        ("colors", primitive.colors.as_ref().map_or(positions, Vec::len)),
+    ] {
+        if count != positions {
+            return Err(ModelError::AttributeCount { attribute, count, positions });
+        }
+    }
+    if !primitive.indices.len().is_multiple_of(3) {
+        return Err(ModelError::PartialTriangle(primitive.indices.len()));
+    }
+    if !primitive.positions.as_flattened().iter().all(|number| number.is_finite()) {
+        return Err(ModelError::NotFinite);
+    }
+    let highest = primitive.indices.iter().max();
+    highest.map_or(Ok(()), |&index| ModelError::check_index("vertex", index as usize, positions))
+}

@@ -1,0 +1,192 @@
+// Models, lit for the camera or as depth for the sun.
+
+// Each is fixed when a pipeline is built, so that a material pays only for what it uses.
+override TEXTURED: bool;
+override MASKED: bool;
+override BLENDED: bool;
+override WIDE_SHADOW_FILTER: bool;
+override SHADOW_MAP_SIDE: f32;
+
+struct Part {
+    transform: mat4x4f,
+    normal_transform: mat4x4f,
+    base_color: vec4f,
+    emissive: vec4f,
+    metallic: f32,
+    roughness: f32,
+    cutoff: f32,
+}
+
+@group(0) @binding(1) var shadow_map: texture_depth_2d;
+@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+@group(1) @binding(0) var<uniform> part: Part;
+@group(1) @binding(1) var base_texture: texture_2d<f32>;
+@group(1) @binding(2) var base_sampler: sampler;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+}
+
+struct Instance {
+    @location(4) row_x: vec4f,
+    @location(5) row_y: vec4f,
+    @location(6) row_z: vec4f,
+    @location(7) tint: vec4f,
+    @location(8) glow: vec4f,
+}
+
+fn world_position(vertex: Vertex, instance: Instance) -> vec4f {
+    let local = part.transform * vec4f(vertex.position, 1.0);
+    return vec4f(local * mat3x4f(instance.row_x, instance.row_y, instance.row_z), 1.0);
+}
+
+// Cofactors keep normals upright under uneven scale; a mirror turns them inside out.
+fn world_normal(vertex: Vertex, instance: Instance) -> vec3f {
+    let x = instance.row_x.xyz;
+    let y = instance.row_y.xyz;
+    let z = instance.row_z.xyz;
+    let local = (part.normal_transform * vec4f(vertex.normal, 0.0)).xyz;
+    let normal = local * mat3x3f(cross(y, z), cross(z, x), cross(x, y));
+    return normalize(select(normal, -normal, dot(x, cross(y, z)) < 0.0));
+}
+
+fn surface_color(color: vec4f, uv: vec2f) -> vec4f {
+    var result = color;
+    if TEXTURED {
+        result *= textureSample(base_texture, base_sampler, uv);
+    }
+    if MASKED {
+        if result.a < part.cutoff {
+            discard;
+        }
+    }
+    return result;
+}
+
+struct Caster {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) alpha: f32,
+}
+
+@vertex
+fn shadow_vertex(vertex: Vertex, instance: Instance) -> Caster {
+    let clip = globals.world_to_shadow * world_position(vertex, instance);
+    return Caster(clip, vertex.uv, vertex.color.a * part.base_color.a);
+}
+
+@fragment
+fn shadow_fragment(in: Caster) {
+    _ = surface_color(vec4f(in.alpha), in.uv);
+}
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) @interpolate(flat) glow: vec3f,
+}
+
+@vertex
+fn vertex(vertex: Vertex, instance: Instance) -> Varyings {
+    let position = world_position(vertex, instance);
+    return Varyings(
+        globals.world_to_clip * position,
+        position.xyz,
+        world_normal(vertex, instance),
+        vertex.uv,
+        vertex.color * part.base_color * instance.tint,
+        part.emissive.rgb + instance.glow.rgb,
+    );
+}
+
+fn shadow_tap(at: vec3f, texels: vec2f) -> f32 {
+    let uv = at.xy + texels / SHADOW_MAP_SIDE;
+    return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, at.z);
+}
+
+// The share of the sun that reaches a point.
+fn sunlight(position: vec3f, normal: vec3f) -> f32 {
+    // Stepping off the surface by the filter's reach keeps it from shadowing itself.
+    let reach = select(1.0, 2.0, WIDE_SHADOW_FILTER) * globals.shadow_span / SHADOW_MAP_SIDE;
+    let clip = (globals.world_to_shadow * vec4f(position + normal * reach, 1.0)).xyz;
+    let at = vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, clip.z);
+    // Each tap blends four comparisons.
+    var lit = shadow_tap(at, vec2f(0.0));
+    if WIDE_SHADOW_FILTER {
+        lit += shadow_tap(at, vec2f(1.2, 0.5)) + shadow_tap(at, vec2f(-0.5, 1.2));
+        lit += shadow_tap(at, vec2f(-1.2, -0.5)) + shadow_tap(at, vec2f(0.5, -1.2));
+        lit /= 5.0;
+    }
+    let inside = all(abs(clip.xy) < vec2f(1.0)) && clip.z < 1.0;
+    return select(1.0, lit, inside);
+}
+
+struct Surface {
+    normal: vec3f,
+    toward_eye: vec3f,
+    diffuse: vec3f,
+    specular: vec3f,
+    roughness: f32,
+}
+
+// Lambert plus GGX, with Kelemen's cheap visibility term. A light of 1 shows white paint as 1.
+fn reflected(surface: Surface, toward_light: vec3f) -> vec3f {
+    let half = normalize(toward_light + surface.toward_eye);
+    let n_h = saturate(dot(surface.normal, half));
+    let l_h = dot(toward_light, half);
+    let alpha = surface.roughness * surface.roughness;
+    let spread = n_h * n_h * (alpha * alpha - 1.0) + 1.0;
+    let gloss = alpha * alpha / (4.0 * spread * spread * max(l_h * l_h, 0.1));
+    return (surface.diffuse + surface.specular * gloss) * saturate(dot(surface.normal, toward_light));
+}
+
+fn ambient(direction: vec3f) -> vec3f {
+    return mix(globals.ambient_below.rgb, globals.ambient_above.rgb, direction.y * 0.5 + 0.5);
+}
+
+// Point lights are brief or soft, and many, so they get no highlight.
+fn point_lights(position: vec3f, normal: vec3f) -> vec3f {
+    var sum = vec3f(0.0);
+    for (var i = 0u; i < globals.light_count; i++) {
+        let light = globals.lights[i];
+        let offset = light.reach.xyz - position;
+        let squared = max(dot(offset, offset), 1e-6);
+        let share = saturate(squared * light.reach.w);
+        let falloff = (1.0 - share) * (1.0 - share) / (1.0 + 8.0 * share);
+        sum += light.color.rgb * (falloff * saturate(dot(normal, offset) * inverseSqrt(squared)));
+    }
+    return sum;
+}
+
+@fragment
+fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let base = surface_color(in.color, in.uv);
+    let distance = length(globals.eye.xyz - in.position);
+    let toward_eye = (globals.eye.xyz - in.position) / distance;
+    let normal = normalize(in.normal) * select(-1.0, 1.0, is_front);
+    let surface = Surface(
+        normal,
+        toward_eye,
+        base.rgb * (1.0 - part.metallic),
+        mix(vec3f(0.04), base.rgb, part.metallic),
+        part.roughness,
+    );
+
+    // Smooth surfaces mirror more of their surroundings at a glancing angle.
+    let glancing = 1.0 - saturate(dot(normal, toward_eye));
+    let sheen = glancing * glancing * glancing * glancing * (1.0 - part.roughness) * 0.5;
+    let light = in.glow
+        + reflected(surface, globals.toward_sun.xyz) * globals.sun_color.rgb * sunlight(in.position, normal)
+        + surface.diffuse * ambient(normal)
+        + (surface.specular + sheen) * ambient(reflect(-toward_eye, normal))
+        + base.rgb * point_lights(in.position, normal);
+
+    let alpha = select(1.0, saturate(base.a), BLENDED);
+    return vec4f(tone_map(mix(light, sky_color(-toward_eye), fog_cover(distance))), 1.0) * alpha;
+}
