@@ -52,7 +52,7 @@ impl Context {
                     ..Default::default()
                 }),
             )
-            .map_err(|error| GpuError::Unavailable(one_line(error)))?;
+            .map_err(|_| no_adapter())?;
         let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
             ..Default::default()
@@ -181,4 +181,12 @@ impl Context {
         self.device.poll(wait).map_err(GpuError::refused)?;
         self.check()
     }
+}
+
+/// wgpu's own message lists every backend that it has heard of.
+fn no_adapter() -> GpuError {
+    GpuError::Unavailable(match std::env::var("WGPU_BACKEND") {
+        Ok(backend) => format!("no adapter was found for WGPU_BACKEND={backend}"),
+        Err(_) => "no installed graphics driver offers an adapter".into(),
+    })
 }

@@ -8,12 +8,13 @@
 //! let gpu = thread.gpu();
 //! println!("drawing on {}", gpu.adapter().wait()?);
 //!
-//! gpu.call("draw", |context| {
+//! let drawn = gpu.call("draw", |context| {
 //!     context.draw_frame([640, 360].into(), |_context, _encoder, _canvas| {
 //!         // Record render passes that end in the canvas.
 //!         Ok(())
 //!     })
 //! });
+//! drawn.wait()?;
 //! let picture = gpu.read_frame().wait()?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -1,8 +1,11 @@
 //! Where frames go.
 
 use std::fmt::Debug;
+use std::path::Path;
 use std::sync::Arc;
 
+use tactus_jobs::block_on;
+use wgpu::Backends;
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 
 use crate::GpuError;
@@ -22,17 +25,21 @@ impl Target {
     where
         W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static,
     {
-        let instance = new_instance(Some(Box::new(Arc::clone(&window))));
+        let instance = new_instance(Some(window.clone()));
         let surface = new_surface(&instance, window.clone())?;
         Ok(Self(Some(WindowSurface { surface, instance, window })))
     }
 }
 
+pub(crate) trait Window: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync {}
+
+impl<W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync> Window for W {}
+
 /// A surface, with what it takes to make it again.
 pub(crate) struct WindowSurface {
     pub(crate) surface: wgpu::Surface<'static>,
     pub(crate) instance: wgpu::Instance,
-    window: Arc<dyn wgpu::DisplayAndWindowHandle>,
+    window: Arc<dyn Window>,
 }
 
 impl WindowSurface {
@@ -43,22 +50,35 @@ impl WindowSurface {
     }
 }
 
-pub(crate) fn new_instance(
-    display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>,
-) -> wgpu::Instance {
-    let descriptor = wgpu::InstanceDescriptor {
-        // wgpu always validates calls. The drivers' debug layers are slow and print, so they
-        // are left to `WGPU_VALIDATION` and `WGPU_DEBUG`.
-        flags: wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
-        display,
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
+pub(crate) fn new_instance(window: Option<Arc<dyn Window>>) -> wgpu::Instance {
+    let with = |backends| {
+        let descriptor = wgpu::InstanceDescriptor {
+            backends,
+            // wgpu always validates calls. The drivers' debug layers are slow and print, so they
+            // are left to `WGPU_VALIDATION` and `WGPU_DEBUG`.
+            flags: wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
+            display: window.clone().map(|window| Box::new(window) as _),
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        };
+        wgpu::Instance::new(descriptor.with_env())
     };
-    wgpu::Instance::new(descriptor.with_env())
+    // Where only Mesa's CPU drivers can exist, its GL is the faster one. Its Vulkan also prints
+    // an error as it loads outside a desktop session.
+    let software = lacks_gpu_hardware().then(|| with(Backends::GL));
+    software
+        .filter(|instance| !block_on(instance.enumerate_adapters(Backends::all())).is_empty())
+        .unwrap_or_else(|| with(Backends::all()))
+}
+
+/// Whether this is Linux with none of the device files through which drivers reach a GPU.
+fn lacks_gpu_hardware() -> bool {
+    let files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
+    cfg!(target_os = "linux") && !files.iter().any(|file| Path::new(file).exists())
 }
 
 fn new_surface(
     instance: &wgpu::Instance,
-    window: Arc<dyn wgpu::DisplayAndWindowHandle>,
+    window: Arc<dyn Window>,
 ) -> Result<wgpu::Surface<'static>, GpuError> {
     instance.create_surface(window).map_err(|error| GpuError::Surface(one_line(error)))
 }

@@ -23,7 +23,7 @@ impl GpuThread {
 
     /// A way to call this thread from any other.
     pub fn gpu(&self) -> Gpu {
-        Gpu(self.0.port().clone())
+        Gpu(self.0.port())
     }
 
     /// The OS thread, for reports.

@@ -68,9 +68,8 @@ fn an_invalid_call_fails_its_own_handle_only() {
             context.buffer("huge", u64::MAX, wgpu::BufferUsages::VERTEX).map(drop)
         });
         clear(&gpu, uvec2(2, 2), 0.0).unwrap();
-        assert!(
-            matches!(invalid.wait(), Err(GpuError::Refused(cause)) if cause.contains("write_buffer"))
-        );
+        let Err(GpuError::Refused(cause)) = invalid.wait() else { panic!("it was not refused") };
+        assert!(cause.contains("write_buffer"), "{cause}");
         assert!(matches!(huge.wait(), Err(GpuError::TooLarge { size: u64::MAX, .. })));
     });
 }
@@ -79,7 +78,7 @@ fn an_invalid_call_fails_its_own_handle_only() {
 fn a_lost_device_fails_every_later_call() {
     with_gpu(|gpu| {
         clear(&gpu, uvec2(2, 2), 0.0).unwrap();
-        gpu.call("destroy", |context| {
+        let _ = gpu.call("destroy", |context| {
             context.device().destroy();
             Ok(())
         });

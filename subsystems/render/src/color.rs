@@ -41,7 +41,7 @@ impl Color {
 
     /// This colour at `t` = 0, and `other` at 1.
     pub fn lerp(self, other: Self, t: f32) -> Self {
-        self.to_vec4().lerp(other.to_vec4(), t).to_array().into()
+        self.to_vec4().lerp(other.to_vec4(), t).into()
     }
 
     pub(crate) fn to_vec3(self) -> Vec3 {
@@ -62,15 +62,15 @@ impl Mul<f32> for Color {
     }
 }
 
-impl From<[f32; 4]> for Color {
-    fn from([r, g, b, a]: [f32; 4]) -> Self {
-        Self { r, g, b, a }
+impl From<Vec4> for Color {
+    fn from(rgba: Vec4) -> Self {
+        Self::from(rgba.truncate()).alpha(rgba.w)
     }
 }
 
-impl From<[f32; 3]> for Color {
-    fn from([r, g, b]: [f32; 3]) -> Self {
-        Self::rgb(r, g, b)
+impl From<Vec3> for Color {
+    fn from(rgb: Vec3) -> Self {
+        Self::rgb(rgb.x, rgb.y, rgb.z)
     }
 }
 

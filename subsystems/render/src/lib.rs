@@ -14,7 +14,7 @@
 //! let renderer = Renderer::new(gpu, Quality::Auto);
 //! let model = Model::new(Shape::sphere(1.0, Color::hex(0xd03020)))?;
 //! let ball = model.id();
-//! renderer.upload(model);
+//! renderer.upload(model).wait()?;
 //!
 //! let mut scene = Scene::default();
 //! scene.draw(ball, Mat4::from_translation(Vec3::Y));
@@ -49,7 +49,7 @@ pub use model::{
     AlphaMode, Filter, Image, Material, Mesh, MeshInstance, Model, ModelData, ModelError, ModelId,
     Primitive, Shape, Texture, Wrap,
 };
-pub use prepare::{FramePacket, FrameStats, prepare};
+pub use prepare::{FramePacket, PacketStats, prepare};
 pub use scene::{
     Ambient, Anchor, Camera, Fog, Instance, Look, MAX_LIGHTS, Panel, Particle, Ray, Scene, Sky,
     Sun, Text,

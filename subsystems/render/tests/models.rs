@@ -14,9 +14,9 @@ fn volume(shape: Shape) -> f32 {
     let data = ModelData::from(shape);
     let Primitive { positions, normals, indices, .. } = &data.meshes[0].primitives[0];
     let cone_to_origin = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|i| Vec3::from(positions[i as usize]));
+        let [a, b, c] = triangle.map(|i| positions[i as usize]);
         let front = (b - a).cross(c - a).normalize();
-        assert!(triangle.iter().all(|&i| front.dot(normals[i as usize].into()) > 0.8));
+        assert!(triangle.iter().all(|&i| front.dot(normals[i as usize]) > 0.8));
         a.dot(b.cross(c)) / 6.0
     };
     indices.as_chunks().0.iter().map(cone_to_origin).sum()

@@ -7,7 +7,7 @@ fn cube() -> ModelId {
     Model::new(Shape::cuboid(Vec3::ONE, Color::WHITE)).unwrap().id()
 }
 
-fn stats(scene: &Scene) -> FrameStats {
+fn stats(scene: &Scene) -> PacketStats {
     let mut packet = FramePacket::default();
     prepare(scene, uvec2(1280, 720), &mut packet);
     packet.stats()
@@ -23,7 +23,7 @@ fn the_camera_and_the_sun_cull_apart() {
     };
     assert_eq!(seen(Vec3::ZERO, 1.0), (1, 1));
     assert_eq!(seen(vec3(0.0, 0.0, 20.0), 1.0), (0, 1), "behind the camera");
-    assert_eq!(seen(vec3(0.0, 0.0, -900.0), 1.0), (1, 0), "beyond the shadows");
+    assert_eq!(seen(vec3(0.0, -450.0, -900.0), 1.0), (1, 0), "beyond the shadows");
     assert_eq!(seen(vec3(900.0, 0.0, 0.0), 1.0), (0, 0));
     assert_eq!(seen(vec3(900.0, 0.0, 0.0), 1800.0), (1, 1), "large enough to reach in");
     assert_eq!(seen(-Sun::default().direction * 70.0, 1.0), (0, 1), "between sun and volume");
@@ -38,7 +38,7 @@ fn instances_batch_by_model_and_handedness_in_any_order() {
         let handedness = if i % 4 == 0 { -1.0 } else { 1.0 };
         scene.draw(models[i % 2], Mat4::from_scale(vec3(handedness, 1.0, 1.0))).no_shadow();
     }
-    assert_eq!(stats(&scene), FrameStats { visible: 4000, batches: 3, ..Default::default() });
+    assert_eq!(stats(&scene), PacketStats { visible: 4000, batches: 3, ..Default::default() });
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_reused_packet_keeps_nothing_of_its_last_frame() {
     scene.particle(Vec3::ZERO, 1.0, Color::WHITE);
     scene.text(Anchor::TOP, Vec2::ZERO, 7);
     prepare(&scene, uvec2(640, 360), &mut packet);
-    let full = FrameStats {
+    let full = PacketStats {
         visible: 1,
         shadow_casters: 1,
         batches: 2,
@@ -79,5 +79,5 @@ fn a_reused_packet_keeps_nothing_of_its_last_frame() {
 
     scene.clear();
     prepare(&scene, uvec2(0, 0), &mut packet);
-    assert_eq!(packet.stats(), FrameStats::default());
+    assert_eq!(packet.stats(), PacketStats::default());
 }

@@ -48,7 +48,10 @@ pub(super) struct GlyphAtlas {
 impl GlyphAtlas {
     pub(super) fn new(context: &Context) -> Self {
         let view = create(context, "glyphs", UVec2::splat(ATLAS), 1, TextureFormat::R8Unorm);
-        Self { view, present: vec![false; CELLS] }
+        let mut atlas = Self { view, present: vec![false; CELLS] };
+        // Computing the common fields now spares the first frames that work.
+        atlas.include(context, &Vec::from_iter(('!'..='~').map(|ascii| FONT.glyph(ascii))));
+        atlas
     }
 
     pub(super) fn include(&mut self, context: &Context, glyphs: &[GlyphId]) {

@@ -1,10 +1,10 @@
 //! A model as plain data, in glTF's terms.
 
-use glam::Mat4;
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::Color;
 
-/// What a loader or a [`Shape`](crate::Shape) fills in, and [`Model::new`](crate::Model::new) takes.
+/// What a loader or a [`Shape`](crate::Shape) fills in for [`Model::new`](crate::Model::new).
 #[derive(Clone, Debug, Default)]
 pub struct ModelData {
     /// The geometry. A mesh is drawn only through `instances`.
@@ -37,13 +37,13 @@ pub struct MeshInstance {
 #[derive(Clone, Debug, Default)]
 pub struct Primitive {
     /// The vertices.
-    pub positions: Vec<[f32; 3]>,
+    pub positions: Vec<Vec3>,
     /// The way that the surface faces.
-    pub normals: Vec<[f32; 3]>,
-    /// Texture coordinates, with (0, 0) at an image's top left.
-    pub uvs: Option<Vec<[f32; 2]>>,
-    /// Linear RGBA that multiplies the material's colour.
-    pub colors: Option<Vec<[f32; 4]>>,
+    pub normals: Vec<Vec3>,
+    /// Texture coordinates, with (0, 0) at an image's top left. May be empty.
+    pub uvs: Vec<Vec2>,
+    /// Linear RGBA that multiplies the material's colour. May be empty.
+    pub colors: Vec<Vec4>,
     /// Three per triangle, anticlockwise from the front.
     pub indices: Vec<u32>,
     /// An index into [`ModelData::materials`].

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec4};
+use tactus_jobs::checkpoint;
 
 use crate::{Aabb, ModelError, Primitive};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Vertex {
-    position: [f32; 3],
-    normal: [f32; 3],
-    uv: [f32; 2],
+    position: Vec3,
+    normal: Vec3,
+    uv: Vec2,
     color: [f32; 4],
 }
 
@@ -40,7 +41,7 @@ impl Geometry {
     pub(super) fn pack(&mut self, primitive: Primitive) -> Result<Option<Packed>, ModelError> {
         check(&primitive)?;
         let Primitive { positions, normals, uvs, colors, indices, material } = primitive;
-        let corners = indices.iter().map(|&index| Vec3::from(positions[index as usize]));
+        let corners = indices.iter().map(|&index| positions[index as usize]);
         let Some(bounds) = corners.map(|corner| Aabb::new(corner, corner)).reduce(Aabb::union)
         else {
             return Ok(None);
@@ -49,11 +50,14 @@ impl Geometry {
         let vertex_range = appended(self.vertices.len(), positions.len())?;
         let index_range = appended(self.indices.len(), indices.len())?;
         self.indices.extend(indices.iter().map(|index| vertex_range.start + index));
-        self.vertices.extend((0..positions.len()).map(|i| Vertex {
-            position: positions[i],
-            normal: normals[i],
-            uv: uvs.as_ref().map_or([0.0; 2], |uvs| uvs[i]),
-            color: colors.as_ref().map_or([1.0; 4], |colors| colors[i]),
+        self.vertices.extend((0..positions.len()).map(|i| {
+            checkpoint();
+            Vertex {
+                position: positions[i],
+                normal: normals[i],
+                uv: uvs.get(i).copied().unwrap_or_default(),
+                color: colors.get(i).map_or([1.0; 4], Vec4::to_array),
+            }
         }));
         Ok(Some(Packed { indices: index_range, material, bounds }))
     }
@@ -67,10 +71,11 @@ fn appended(length: usize, count: usize) -> Result<Range<u32>, ModelError> {
 
 fn check(primitive: &Primitive) -> Result<(), ModelError> {
     let positions = primitive.positions.len();
+    let optional = |count| if count == 0 { positions } else { count };
     for (attribute, count) in [
         ("normals", primitive.normals.len()),
-        ("uvs", primitive.uvs.as_ref().map_or(positions, Vec::len)),
-        ("colors", primitive.colors.as_ref().map_or(positions, Vec::len)),
+        ("uvs", optional(primitive.uvs.len())),
+        ("colors", optional(primitive.colors.len())),
     ] {
         if count != positions {
             return Err(ModelError::AttributeCount { attribute, count, positions });
@@ -79,7 +84,7 @@ fn check(primitive: &Primitive) -> Result<(), ModelError> {
     if !primitive.indices.len().is_multiple_of(3) {
         return Err(ModelError::PartialTriangle(primitive.indices.len()));
     }
-    if !primitive.positions.as_flattened().iter().all(|number| number.is_finite()) {
+    if !primitive.positions.iter().all(|position| position.is_finite()) {
         return Err(ModelError::NotFinite);
     }
     let highest = primitive.indices.iter().max();

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec4;
+use tactus_jobs::checkpoint;
 
 use crate::color::{decode_srgb, encode_srgb};
 use crate::{Color, Image};
@@ -16,6 +17,7 @@ impl Image {
         let mut rgba = Vec::with_capacity(width as usize * height as usize * 4);
         for y in 0..height {
             for x in 0..width {
+                checkpoint();
                 let Color { r, g, b, a } = color_at(x, y);
                 rgba.extend([r, g, b].map(encode_srgb));
                 rgba.push((a * 255.0).round() as u8);
@@ -47,13 +49,13 @@ impl Image {
                     count += 1.0;
                 }
             }
-            Color::from((sum / sum.w).to_array()).alpha(sum.w / count)
+            Color::from(sum / sum.w).alpha(sum.w / count)
         })
     }
 
     fn pixel(&self, x: u32, y: u32) -> Color {
         let [r, g, b, a] = self.rgba.as_chunks().0[y as usize * self.width as usize + x as usize];
-        Color::from([r, g, b].map(decode_srgb)).alpha(f32::from(a) / 255.0)
+        Color::rgb(decode_srgb(r), decode_srgb(g), decode_srgb(b)).alpha(f32::from(a) / 255.0)
     }
 }
 

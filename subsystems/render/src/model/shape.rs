@@ -1,6 +1,6 @@
 //! Placing, finishing and joining shapes into a model.
 
-use glam::{Mat3, Mat4, Vec3, Vec3Swizzles};
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec3Swizzles};
 
 use crate::{Color, Image, Material, Mesh, MeshInstance, ModelData, Primitive, Texture};
 
@@ -120,10 +120,10 @@ impl From<Shape> for ModelData {
                 corners.iter().map(|corner| corner.projected_uv(length)).collect()
             });
             mesh.primitives.push(Primitive {
-                positions: corners.iter().map(|corner| corner.position.into()).collect(),
-                normals: corners.iter().map(|corner| corner.normal.into()).collect(),
-                colors: Some(corners.iter().map(|corner| corner.color.to_vec4().into()).collect()),
-                uvs,
+                positions: corners.iter().map(|corner| corner.position).collect(),
+                normals: corners.iter().map(|corner| corner.normal).collect(),
+                colors: corners.iter().map(|corner| corner.color.to_vec4()).collect(),
+                uvs: uvs.unwrap_or_default(),
                 indices,
                 material: data.materials.len(),
             });
@@ -136,9 +136,9 @@ impl From<Shape> for ModelData {
 }
 
 impl Corner {
-    fn projected_uv(&self, length: f32) -> [f32; 2] {
+    fn projected_uv(&self, length: f32) -> Vec2 {
         let point = self.position.with_y(-self.position.y) / length;
-        [point.zy(), point.xz(), point.xy()][self.normal.abs().max_position()].into()
+        [point.zy(), point.xz(), point.xy()][self.normal.abs().max_position()]
     }
 }
 

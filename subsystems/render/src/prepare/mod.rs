@@ -33,7 +33,7 @@ pub struct FramePacket {
 
 /// What is left of a scene after culling and batching.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct FrameStats {
+pub struct PacketStats {
     /// Instances that the camera may see.
     pub visible: usize,
     /// Instances that may cast a shadow into the shadow volume.
@@ -50,9 +50,9 @@ pub struct FrameStats {
 
 impl FramePacket {
     /// Counts what this packet draws.
-    pub fn stats(&self) -> FrameStats {
+    pub fn stats(&self) -> PacketStats {
         let InstanceLists { solid, blended, shadow, .. } = &self.instances;
-        FrameStats {
+        PacketStats {
             visible: solid.instances.len(),
             shadow_casters: shadow.instances.len(),
             batches: solid.batches.len() + blended.batches.len() + shadow.batches.len(),

@@ -143,7 +143,8 @@ fn reflected(surface: Surface, toward_light: vec3f) -> vec3f {
     let alpha = surface.roughness * surface.roughness;
     let spread = n_h * n_h * (alpha * alpha - 1.0) + 1.0;
     let gloss = alpha * alpha / (4.0 * spread * spread * max(l_h * l_h, 0.1));
-    return (surface.diffuse + surface.specular * gloss) * saturate(dot(surface.normal, toward_light));
+    let facing = saturate(dot(surface.normal, toward_light));
+    return (surface.diffuse + surface.specular * gloss) * facing;
 }
 
 fn ambient(direction: vec3f) -> vec3f {
@@ -181,12 +182,14 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     // Smooth surfaces mirror more of their surroundings at a glancing angle.
     let glancing = 1.0 - saturate(dot(normal, toward_eye));
     let sheen = glancing * glancing * glancing * glancing * (1.0 - part.roughness) * 0.5;
+    let sun = globals.sun_color.rgb * sunlight(in.position, normal);
     let light = in.glow
-        + reflected(surface, globals.toward_sun.xyz) * globals.sun_color.rgb * sunlight(in.position, normal)
+        + reflected(surface, globals.toward_sun.xyz) * sun
         + surface.diffuse * ambient(normal)
         + (surface.specular + sheen) * ambient(reflect(-toward_eye, normal))
         + base.rgb * point_lights(in.position, normal);
 
     let alpha = select(1.0, saturate(base.a), BLENDED);
-    return vec4f(tone_map(mix(light, sky_color(-toward_eye), fog_cover(distance))), 1.0) * alpha;
+    let fogged = mix(light, sky_color(-toward_eye), fog_cover(distance));
+    return vec4f(tone_map(fogged), 1.0) * alpha;
 }

@@ -20,6 +20,16 @@ struct Varyings {
     @location(2) @interpolate(flat) look: vec2f,
 }
 
+// Sprites are tone mapped before they add up. The film curve alone would turn one bright orange
+// yellow, and a pile of them lemon. Keeping most of the hue and adding a little white lets a pile
+// run from orange through yellow to white.
+fn flame_tone(light: vec3f) -> vec3f {
+    let film = tone_map(light);
+    let peak = max(max(light.r, light.g), max(light.b, 1e-6));
+    let same_hue = light / peak * max(max(film.r, film.g), film.b);
+    return mix(mix(film, same_hue, 0.7), vec3f(1.0), 0.06 * saturate(1.0 - 1.5 / peak));
+}
+
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, sprite: Sprite) -> Varyings {
     let corner = quad_corner(index) * 2.0 - 1.0;
@@ -29,7 +39,7 @@ fn vertex(@builtin(vertex_index) index: u32, sprite: Sprite) -> Varyings {
     return Varyings(
         globals.world_to_clip * vec4f(lifted, 1.0),
         corner * sprite.turn.x + vec2f(corner.y, -corner.x) * sprite.turn.y,
-        vec4f(tone_map(sprite.color.rgb), 1.0 - sprite.turn.z) * opacity,
+        vec4f(flame_tone(sprite.color.rgb), 1.0 - sprite.turn.z) * opacity,
         vec2f(sprite.across.w, sprite.up.w),
     );
 }

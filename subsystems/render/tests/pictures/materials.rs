@@ -1,6 +1,7 @@
 //! Instances, textures and alpha modes.
 
-use glam::{Mat4, Vec3, vec3};
+use glam::{Mat4, Vec2, Vec3, vec3};
+use tactus_jobs::Jobs;
 use tactus_render::*;
 
 use crate::studio::*;
@@ -9,9 +10,9 @@ use crate::studio::*;
 fn card(material: Material, image: Option<Image>, repeats: f32) -> ModelData {
     let corners = [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]];
     let primitive = Primitive {
-        positions: corners.map(|[u, v]| [u * 4.0 - 2.0, 2.0 - v * 4.0, 0.0]).into(),
-        normals: vec![[0.0, 0.0, 1.0]; 4],
-        uvs: Some(corners.map(|uv| uv.map(|x| x * repeats)).into()),
+        positions: corners.map(|[u, v]| vec3(u * 4.0 - 2.0, 2.0 - v * 4.0, 0.0)).into(),
+        normals: vec![Vec3::Z; 4],
+        uvs: corners.map(|uv| Vec2::from(uv) * repeats).into(),
         indices: vec![0, 1, 2, 0, 2, 3],
         ..Default::default()
     };
@@ -130,5 +131,23 @@ fn each_instance_has_its_own_tint_and_absent_models_are_skipped() {
         }
         let photo = studio.shoot();
         assert_eq!(places.map(|x| hue(photo.at(x, 0.0, 0.0))), ["r", "", "g", "", "b"]);
+    });
+}
+
+#[test]
+fn a_crowd_looks_the_same_when_workers_prepare_it() {
+    let jobs = Jobs::new().unwrap();
+    in_studio(|studio| {
+        let cube = studio.upload(Shape::cuboid(Vec3::splat(0.1), Color::WHITE));
+        for i in 0..6000 {
+            let position = vec3((i % 100) as f32 - 50.0, (i / 100) as f32 - 30.0, 0.0) * 0.15;
+            studio
+                .scene
+                .draw(cube, Mat4::from_translation(position))
+                .tint([RED, GREEN, BLUE][i % 3]);
+        }
+        let alone = studio.shoot();
+        assert_eq!(hue(alone.at(0.0, 0.0, 0.0)), "b");
+        assert!(jobs.frame(|| studio.shoot()).pixels == alone.pixels);
     });
 }
