@@ -78,7 +78,7 @@ fn an_invalid_call_fails_its_own_handle_only() {
 fn a_lost_device_fails_every_later_call() {
     with_gpu(|gpu| {
         clear(&gpu, uvec2(2, 2), 0.0).unwrap();
-        let _ = gpu.call("destroy", |context| {
+        let _destroying = gpu.call("destroy", |context| {
             context.device().destroy();
             Ok(())
         });
