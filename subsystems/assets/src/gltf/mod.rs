@@ -1,0 +1,114 @@
+//! Turns glTF 2.0 bytes into a [`Model`]. Nothing here reads a file.
+//!
+//! [`Gltf::parse`] finds what the default scene uses, the caller reads the files that
+//! [`Gltf::companion_names`] lists, and [`Gltf::decode`] does the rest. Nothing in the JSON is
+//! trusted: each reference and range is checked where it is followed, so a flaw in a part that
+//! is never used, such as an animation, does no harm.
+
+mod accessor;
+mod container;
+mod document;
+mod image;
+mod material;
+mod primitive;
+mod scene;
+mod storage;
+mod uri;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use glam::Vec3;
+use gltf_json::Root;
+use tactus_jobs::pause;
+
+use self::document::lookup;
+use self::scene::Outline;
+use self::storage::Storage;
+use self::uri::Uri;
+use crate::error::{Fault, malformed};
+use crate::format::ModelFormat;
+use crate::limits::{Budget, MODEL_BYTES, PLACED_VERTICES};
+use crate::model::{Mesh, Model};
+
+/// The contents of a model's other files, by their paths inside its folder.
+pub(crate) type Companions = HashMap<PathBuf, Vec<u8>>;
+
+/// A parsed file whose geometry and images are still encoded.
+pub(crate) struct Gltf<'a> {
+    root: Root,
+    binary_chunk: Option<&'a [u8]>,
+    outline: Outline,
+}
+
+impl<'a> Gltf<'a> {
+    pub async fn parse(format: ModelFormat, content: &'a [u8]) -> Result<Self, Fault> {
+        let (json, binary_chunk) = match format {
+            ModelFormat::Glb => container::split(content)?,
+            ModelFormat::Gltf => (content, None),
+        };
+        let root = document::parse(json).await?;
+        let outline = Outline::of(&root).await?;
+        Ok(Self { root, binary_chunk, outline })
+    }
+
+    /// The files that [`Self::decode`] needs, as paths inside the model's folder.
+    pub fn companion_names(&self) -> Result<BTreeSet<PathBuf>, Fault> {
+        let mut uris: Vec<_> = self.root.buffers.iter().map(|buffer| &buffer.uri).collect();
+        for &image in self.outline.images.keys() {
+            uris.push(&lookup(&self.root, image)?.uri);
+        }
+        let mut names = BTreeSet::new();
+        for uri in uris.into_iter().flatten() {
+            if let Uri::File(name) = Uri::parse(uri)? {
+                names.insert(name);
+            }
+        }
+        Ok(names)
+    }
+
+    pub async fn decode(self, companions: &Companions) -> Result<Model, Fault> {
+        let Self { root, binary_chunk, outline } = self;
+        let storage = Storage::new(&root, binary_chunk, companions).await?;
+        let mut budget = Budget::new(MODEL_BYTES);
+
+        let mut meshes = Vec::new();
+        for parts in &outline.meshes {
+            let mut primitives = Vec::new();
+            for part in parts {
+                primitives.extend(primitive::decode(&storage, part, &mut budget).await?);
+                pause().await;
+            }
+            meshes.push(Mesh { primitives });
+        }
+
+        let mut images = Vec::new();
+        for &index in outline.images.keys() {
+            images.push(image::decode(index.value(), &storage.image(index)?, &mut budget)?);
+            pause().await;
+        }
+
+        let Outline { materials, instances, .. } = outline;
+        let model = Model { meshes, materials, images, instances };
+        check_placement(&model)?;
+        Ok(model)
+    }
+}
+
+/// Makes sure that the instances are not too many, and that no vertex overflows in world space.
+fn check_placement(model: &Model) -> Result<(), Fault> {
+    let measure = |mesh: &Mesh| {
+        let points = mesh.primitives.iter().flat_map(|primitive| &primitive.positions);
+        points.fold((0, Vec3::ZERO), |(count, reach), point| (count + 1, reach.max(point.abs())))
+    };
+    let sizes: Vec<_> = model.meshes.iter().map(measure).collect();
+    let mut vertices = Budget::new(PLACED_VERTICES);
+    for instance in &model.instances {
+        let (count, reach) = sizes[instance.mesh];
+        vertices.spend(count)?;
+        if !(instance.transform.abs() * reach.extend(1.0)).is_finite() {
+            return Err(malformed!("a node puts its mesh at a position that is not finite"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! Turns a glTF primitive into an indexed triangle list.
+
+use glam::{Vec2, Vec3, Vec4};
+use gltf_json::mesh::Semantic;
+use gltf_json::validation::Checked;
+use tactus_jobs::pause;
+
+use super::accessor::{Accessor, SLICE};
+use super::scene::{Part, Topology};
+use super::storage::Storage;
+use crate::error::{Fault, malformed};
+use crate::limits::Budget;
+use crate::model::Primitive;
+
+/// Returns `None` if the part has no triangle.
+pub(super) async fn decode(
+    storage: &Storage<'_>,
+    part: &Part,
+    budget: &mut Budget,
+) -> Result<Option<Primitive>, Fault> {
+    let attribute = |semantic| {
+        let index = part.json.attributes.get(&Checked::Valid(semantic));
+        index.map(|&index| Accessor::new(storage, index)).transpose()
+    };
+    let Some(positions) = attribute(Semantic::Positions)? else { return Ok(None) };
+    let normals = attribute(Semantic::Normals)?;
+
+    let mut indices = triangle_list(storage, part, positions.count, budget).await?;
+    if indices.is_empty() {
+        return Ok(None);
+    }
+    // For each vertex of the result, the element of the accessors that it comes from.
+    let sources = if normals.is_some() {
+        renumber(&mut indices, budget)?
+    } else {
+        // Flat shading cannot share a vertex between triangles.
+        let own_vertices = (0..indices.len() as u32).collect();
+        std::mem::replace(&mut indices, own_vertices)
+    };
+    pause().await;
+
+    budget.reserve::<[Vec3; 2]>(sources.len())?;
+    let positions = positions.gather::<3, Vec3>(&sources).await?;
+    let mut normals = match normals {
+        Some(normals) => normals.gather::<3, Vec3>(&sources).await?,
+        None => positions.as_chunks().0.iter().flat_map(|&face| [face_normal(face); 3]).collect(),
+    };
+    for slice in normals.chunks_mut(SLICE) {
+        slice.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
+        pause().await;
+    }
+
+    let mut uvs = Vec::new();
+    if let Some(mapping) = part.uv_mapping {
+        budget.reserve::<Vec2>(sources.len())?;
+        uvs = match attribute(Semantic::TexCoords(mapping.set))? {
+            Some(uvs) => uvs.gather::<2, Vec2>(&sources).await?,
+            None => vec![Vec2::ZERO; sources.len()],
+        };
+        uvs.iter_mut().for_each(|uv| *uv = mapping.transform.transform_point2(*uv));
+        if !uvs.iter().all(|uv| uv.is_finite()) {
+            return Err(malformed!("a texture transform is not finite"));
+        }
+    }
+
+    let mut colors = Vec::new();
+    if let Some(accessor) = attribute(Semantic::Colors(0))? {
+        budget.reserve::<Vec4>(sources.len())?;
+        colors = accessor.gather::<4, Vec4>(&sources).await?;
+    }
+    Ok(Some(Primitive { positions, normals, uvs, colors, indices, material: part.material }))
+}
+
+/// Three elements of the vertex accessors for each triangle.
+async fn triangle_list(
+    storage: &Storage<'_>,
+    part: &Part,
+    vertices: usize,
+    budget: &mut Budget,
+) -> Result<Vec<u32>, Fault> {
+    let indices = part.json.indices.map(|index| Accessor::new(storage, index)).transpose()?;
+    let count = indices.as_ref().map_or(vertices, |indices| indices.count);
+    budget.reserve::<u32>(if part.topology == Topology::List { count } else { 3 * count })?;
+    let mut order = match indices {
+        Some(indices) => indices.indices().await?,
+        None => (0..vertices as u32).collect(),
+    };
+    if let Some(index) = order.iter().find(|&&index| index as usize >= vertices) {
+        return Err(malformed!("index {index} is out of range for {vertices} vertices"));
+    }
+    let windows = order.array_windows();
+    Ok(match part.topology {
+        Topology::List => {
+            order.truncate(count - count % 3);
+            order
+        }
+        Topology::Strip => windows
+            .enumerate()
+            .flat_map(|(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [a, c, b] })
+            .collect(),
+        Topology::Fan => windows.flat_map(|&[_, b, c]| [b, c, order[0]]).collect(),
+    })
+}
+
+/// Numbers the vertices in use from zero, in order of first use, and returns their old numbers.
+///
+/// Many primitives may index one large accessor; each keeps only its own share.
+fn renumber(indices: &mut [u32], budget: &mut Budget) -> Result<Vec<u32>, Fault> {
+    const UNUSED: u32 = u32::MAX;
+    let (first, last) = indices.iter().fold((u32::MAX, 0), |(a, b), &i| (a.min(i), b.max(i)));
+    let range = last.saturating_sub(first) as usize + 1;
+    budget.reserve::<u32>(range)?;
+    let mut new_numbers = vec![UNUSED; range];
+    let mut old_numbers = Vec::new();
+    for index in indices {
+        let new = &mut new_numbers[(*index - first) as usize];
+        if *new == UNUSED {
+            *new = old_numbers.len() as u32;
+            old_numbers.push(*index);
+        }
+        *index = *new;
+    }
+    Ok(old_numbers)
+}
+
+fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a)
+}

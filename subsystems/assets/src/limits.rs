@@ -1,0 +1,55 @@
+//! Size limits. Each is far above real use, and is checked before the memory is taken.
+
+use crate::error::Fault;
+
+/// The most of something that one file may ask for.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    most: u64,
+    unit: &'static str,
+}
+
+/// Parsed JSON is many times the size of its text.
+pub(crate) const JSON_VALUES: Limit = Limit { most: 1 << 23, unit: "JSON values" };
+pub(crate) const PLACED_NODES: Limit = Limit { most: 1 << 20, unit: "nodes in the scene" };
+/// Bounds the time that a pass over every instance's vertices takes.
+pub(crate) const PLACED_VERTICES: Limit =
+    Limit { most: 1 << 31, unit: "vertices over all instances" };
+pub(crate) const ACCESSOR_ELEMENTS: Limit =
+    Limit { most: 1 << 26, unit: "elements in an accessor" };
+pub(crate) const IMAGE_SIDE: Limit = Limit { most: 1 << 14, unit: "pixels along an image's side" };
+pub(crate) const MODEL_BYTES: Limit = Limit { most: 1 << 31, unit: "bytes of decoded model" };
+pub(crate) const COMPANION_BYTES: Limit =
+    Limit { most: 1 << 31, unit: "bytes in a model's other files" };
+pub(crate) const SOUND_SAMPLES: Limit = Limit { most: 1 << 28, unit: "samples" };
+
+impl Limit {
+    pub fn check(self, amount: u64) -> Result<(), Fault> {
+        if amount > self.most {
+            return Err(Fault::TooLarge { limit: self.most, unit: self.unit });
+        }
+        Ok(())
+    }
+}
+
+/// A running total that is held to a limit.
+pub(crate) struct Budget {
+    limit: Limit,
+    spent: u64,
+}
+
+impl Budget {
+    pub fn new(limit: Limit) -> Self {
+        Self { limit, spent: 0 }
+    }
+
+    pub fn spend(&mut self, amount: usize) -> Result<(), Fault> {
+        self.spent = self.spent.saturating_add(amount as u64);
+        self.limit.check(self.spent)
+    }
+
+    /// Spends the bytes of `count` values of `T`.
+    pub fn reserve<T>(&mut self, count: usize) -> Result<(), Fault> {
+        self.spend(count.saturating_mul(size_of::<T>()))
+    }
+}

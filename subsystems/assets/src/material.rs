@@ -1,0 +1,80 @@
+//! How a model's surfaces look.
+
+use glam::{Vec3, Vec4};
+
+/// A metallic-roughness material. Colours are linear.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    /// RGBA, which multiplies the texture and the vertex colours.
+    pub base_color: Vec4,
+    /// The base-colour texture.
+    pub texture: Option<Texture>,
+    /// From 0, a dielectric, to 1, a metal.
+    pub metallic: f32,
+    /// From 0, a mirror, to 1, matt.
+    pub roughness: f32,
+    /// The light that the surface gives off.
+    pub emissive: Vec3,
+    /// What alpha means.
+    pub alpha_mode: AlphaMode,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Nothing: the surface is solid.
+    Opaque,
+    /// The surface is either solid or absent.
+    Mask {
+        /// It is absent where alpha is below this.
+        cutoff: f32,
+    },
+    /// How much the surface covers what is behind it.
+    Blend,
+}
+
+/// An image, and how it is sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Texture {
+    /// An index into [`Model::images`](crate::Model::images).
+    pub image: usize,
+    /// What lies past the left and right edges.
+    pub wrap_u: Wrap,
+    /// What lies past the top and bottom edges.
+    pub wrap_v: Wrap,
+    /// How it is magnified.
+    pub filter: Filter,
+}
+
+/// What a texture shows past its edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    /// The image again.
+    Repeat,
+    /// The image again, mirrored each time.
+    Mirror,
+    /// The pixels of the edge.
+    Clamp,
+}
+
+/// What a texture shows between the centres of its pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter {
+    /// The nearest pixel.
+    Nearest,
+    /// A blend of those around.
+    Linear,
+}
+
+/// A decoded picture of at least one pixel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    /// Pixels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// RGBA bytes in sRGB, top row first, not premultiplied.
+    pub pixels: Vec<u8>,
+}

@@ -1,0 +1,11 @@
+//! Loads files that the tests make, through the real I/O thread and scheduler.
+
+mod bad_models;
+mod damage;
+mod files;
+mod geometry;
+mod materials;
+mod model_files;
+mod rig;
+mod sound_files;
+mod sounds;

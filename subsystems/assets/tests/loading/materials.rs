@@ -1,0 +1,95 @@
+//! Materials, textures and images.
+
+use glam::{Vec2, Vec3, Vec4};
+use image::ImageFormat::{Jpeg, Png};
+use serde_json::json;
+use tactus_assets::{AlphaMode, Filter, Material, Texture, Wrap};
+
+use crate::model_files::{Document, ORANGE, U8, orange_image};
+use crate::rig::Rig;
+
+#[test]
+fn a_material_keeps_its_settings_and_only_its_own_image() {
+    let mut document = Document::textured(&orange_image(Png, 1, 1));
+    let image = document.json["images"][0].clone();
+    document.json["images"] = json!([{ "uri": "unused and missing.png" }, image]);
+    document.json["samplers"] = json!([{ "magFilter": 9728, "wrapS": 33071, "wrapT": 33648 }]);
+    document.json["textures"] = json!([{ "source": 1, "sampler": 0 }]);
+    document.json["materials"] = json!([{
+        "pbrMetallicRoughness": {
+            "baseColorFactor": [0.1, 0.2, 0.3, 0.4], "baseColorTexture": { "index": 0 },
+            "metallicFactor": 0.5, "roughnessFactor": 0.6,
+        },
+        "emissiveFactor": [1, 0, 0], "alphaMode": "MASK", "alphaCutoff": 0.7, "doubleSided": true,
+    }]);
+    let model = Rig::new().model(&document.glb());
+    let texture =
+        Texture { image: 0, wrap_u: Wrap::Clamp, wrap_v: Wrap::Mirror, filter: Filter::Nearest };
+    let material = Material {
+        base_color: Vec4::new(0.1, 0.2, 0.3, 0.4),
+        texture: Some(texture),
+        metallic: 0.5,
+        roughness: 0.6,
+        emissive: Vec3::X,
+        alpha_mode: AlphaMode::Mask { cutoff: 0.7 },
+        double_sided: true,
+    };
+    assert_eq!((model.materials, model.images.len()), (vec![material], 1));
+}
+
+#[test]
+fn a_primitive_with_no_material_gets_a_plain_one() {
+    let model = Rig::new().model(&Document::square().glb());
+    let material = model.materials[model.meshes[0].primitives[0].material];
+    assert_eq!((material.base_color, material.texture), (Vec4::ONE, None));
+}
+
+#[test]
+fn factors_for_maps_that_are_not_loaded_do_not_cover_the_surface() {
+    let material = json!([{
+        "pbrMetallicRoughness": { "metallicRoughnessTexture": { "index": 0 } },
+        "emissiveTexture": { "index": 0 }, "emissiveFactor": [1, 1, 1],
+    }]);
+    let model = Rig::new().model(&Document::textured(b"unused").with("/materials", material).glb());
+    assert_eq!((model.materials[0].metallic, model.materials[0].emissive), (0.0, Vec3::ZERO));
+}
+
+#[test]
+fn uvs_come_from_the_textures_own_set_and_transform() {
+    let mut document = Document::textured(&orange_image(Png, 1, 1));
+    document.attribute("TEXCOORD_1", &[255, 0].repeat(4), U8, "VEC2");
+    document.json["extensionsRequired"] = json!(["KHR_texture_transform"]);
+    document.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({
+        "index": 0, "texCoord": 1,
+        "extensions": { "KHR_texture_transform": { "scale": [2, 2], "offset": [0, 0.5] } },
+    });
+    let model = Rig::new().model(&document.glb());
+    assert_eq!(model.meshes[0].primitives[0].uvs, [Vec2::new(2.0, 0.5); 4]);
+}
+
+#[test]
+fn png_and_jpeg_become_rgba() {
+    let rig = Rig::new();
+    for format in [Png, Jpeg] {
+        let model = rig.model(&Document::textured(&orange_image(format, 3, 2)).glb());
+        let image = &model.images[0];
+        assert_eq!((image.width, image.height, image.pixels.len()), (3, 2, 24));
+        let expected = ORANGE.into_iter().chain([255]).cycle();
+        assert!(image.pixels.iter().zip(expected).all(|(&got, want)| got.abs_diff(want) < 4));
+    }
+}
+
+#[test]
+fn a_bad_image_is_named() {
+    let rig = Rig::new();
+    let (png, jpeg) = (orange_image(Png, 64, 64), orange_image(Jpeg, 64, 64));
+    for (image, cause) in [
+        (&png[..png.len() / 2], "image 0 ends early"),
+        (&jpeg[..jpeg.len() - 20], "image 0 ends early"),
+        (b"RIFF\0\0\0\0WEBPVP8 ", "WebP"),
+        (b"text", "neither PNG nor JPEG"),
+        (&orange_image(Png, 16_385, 1), "the limit is 16384 pixels"),
+    ] {
+        rig.refuses(&Document::textured(image).glb(), cause);
+    }
+}
