@@ -1,0 +1,45 @@
+//! One futex word that one thread waits on.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Instant;
+
+use crate::{futex_wait, futex_wake_all};
+
+const EMPTY: u32 = 0;
+const NOTIFIED: u32 = 1;
+const PARKED: u32 = EMPTY.wrapping_sub(1);
+
+/// Blocks one thread until another has work for it.
+///
+/// An [`unpark`](Self::unpark) that comes first is remembered, so none is lost. It takes no
+/// lock, and makes a system call only if the thread is really blocked.
+#[derive(Debug, Default)]
+pub struct Parker(AtomicU32);
+
+impl Parker {
+    /// Blocks until unparked or until `deadline`, and tells whether it was unparked.
+    ///
+    /// Only one thread may park at a time.
+    pub fn park(&self, deadline: Option<Instant>) -> bool {
+        // Both accesses pair with the swap in `unpark`.
+        if self.0.fetch_sub(1, Acquire) == NOTIFIED {
+            return true;
+        }
+        futex_wait(&self.0, PARKED, deadline);
+        self.0.swap(EMPTY, Acquire) == NOTIFIED
+    }
+
+    /// Whether `park` would return at once. Orders nothing: call `park` to take the wake-up.
+    pub fn is_unparked(&self) -> bool {
+        self.0.load(Relaxed) == NOTIFIED
+    }
+
+    /// Wakes the parked thread, or makes its next `park` return at once.
+    pub fn unpark(&self) {
+        // Pairs with `park`: the woken thread sees what was written before this.
+        if self.0.swap(NOTIFIED, Release) == PARKED {
+            futex_wake_all(&self.0);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The sample games and launcher of the Tactus engine

@@ -1,0 +1,1 @@
+//! A multithreaded game engine runtime

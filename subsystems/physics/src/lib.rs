@@ -1,0 +1,1 @@
+//! Rigid-body physics for the Tactus engine
