@@ -1,0 +1,164 @@
+//! A thread's view of the pool while it occupies a seat.
+
+use std::cell::Cell;
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use super::crew::Private;
+use super::{Crew, Pool, Seat};
+use crate::Tier;
+use crate::fork::Group;
+use crate::protocol::deque::Deque;
+
+thread_local! {
+    static CURRENT: Cell<*const Context<'static>> = const { Cell::new(ptr::null()) };
+}
+
+pub(crate) struct Context<'p> {
+    pub(crate) pool: &'p Arc<Pool>,
+    pub(crate) crew: &'p Crew,
+    pub(crate) index: usize,
+    pub(crate) seat: &'p Seat,
+    pub(crate) private: &'p Private,
+    /// A join is published only while the deque is shorter than this.
+    pub(crate) join_limit: usize,
+    tier: Cell<Tier>,
+    /// The seat's job deque for `tier`.
+    deque: Cell<&'p Deque>,
+    /// The group whose work the thread is doing.
+    pub(crate) group: Cell<Option<&'p Group>>,
+    /// Units that `group`'s latch counts though they are finished, or paid ahead for spawns.
+    pub(crate) credit: Cell<usize>,
+    /// Where the record of the next group that this thread opens is kept.
+    pub(crate) next_group: Cell<&'p OnceLock<Box<Group>>>,
+    /// The start of the stretch of work being timed, if the thread is being timed.
+    pub(crate) busy_since: Cell<Option<Instant>>,
+}
+
+impl<'p> Context<'p> {
+    /// Calls `body` with the calling thread's context, if it has one.
+    #[inline(always)]
+    pub(crate) fn with<R>(body: impl FnOnce(Option<&Context<'_>>) -> R) -> R {
+        // SAFETY: the pointer is set only while `seat_thread` runs further up this thread's
+        // stack, and `body` accepts any lifetime, so nothing borrowed can escape it.
+        body(unsafe { CURRENT.get().as_ref() })
+    }
+
+    /// As [`with`](Self::with), but a thread outside any pool gets a pool of its own.
+    #[inline]
+    pub(crate) fn with_any<R>(body: impl FnOnce(&Context<'_>) -> R) -> R {
+        Self::with(|current| match current {
+            Some(cx) => body(cx),
+            None => Self::alone(body),
+        })
+    }
+
+    /// Seats the calling thread among `pool`'s frame threads for the length of `body`.
+    pub(crate) fn visit<R>(pool: &Arc<Pool>, body: impl FnOnce(&Context<'_>) -> R) -> R {
+        Self::with(|current| match current.filter(|cx| Arc::ptr_eq(cx.pool, pool)) {
+            Some(cx) => body(cx),
+            None => match pool.frame.visitor_seat() {
+                Some((index, private)) => seat_thread(pool, &pool.frame, index, &private, body),
+                None => Self::alone(body),
+            },
+        })
+    }
+
+    /// Seats one of the pool's own threads.
+    pub(crate) fn work(pool: &Arc<Pool>, crew: &Crew, index: usize, body: impl FnOnce(&Context)) {
+        let private = crew.seats[index].occupy().expect("each thread has a seat of its own");
+        seat_thread(pool, crew, index, &private, body);
+    }
+
+    #[cold]
+    fn alone<R>(body: impl FnOnce(&Context<'_>) -> R) -> R {
+        let empty_pool = || Arc::new(Pool::new(0, 0, false));
+        thread_local!(static SPARE: Cell<Option<Arc<Pool>>> = const { Cell::new(None) });
+        let pool = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(empty_pool);
+        let private = pool.frame.seats[0].occupy().expect("a spare pool is not in use");
+        let result = seat_thread(&pool, &pool.frame, 0, &private, body);
+        drop(private);
+        let _ = SPARE.try_with(|spare| spare.set(Some(pool)));
+        result
+    }
+
+    #[inline]
+    pub(crate) fn tier(&self) -> Tier {
+        self.tier.get()
+    }
+
+    #[inline]
+    pub(crate) fn deque(&self) -> &'p Deque {
+        self.deque.get()
+    }
+
+    /// Runs `body`, and so all that it spawns, in `tier`.
+    #[inline]
+    pub(crate) fn in_tier<R>(&self, tier: Tier, body: impl FnOnce() -> R) -> R {
+        let _restore = OnExit(|outer| self.set_tier(outer), self.tier());
+        self.set_tier(tier);
+        body()
+    }
+
+    #[inline]
+    fn set_tier(&self, tier: Tier) {
+        self.tier.set(tier);
+        self.deque.set(&self.seat.jobs[self.crew.lane(tier) as usize]);
+    }
+
+    pub(crate) fn is_background_thread(&self) -> bool {
+        ptr::eq(self.crew, &self.pool.background)
+    }
+
+    /// Ends the timed stretch of work, if there is one, and starts another at `next`.
+    pub(crate) fn count_busy(&self, until: Instant, next: Option<Instant>) {
+        if let Some(since) = self.busy_since.replace(next) {
+            let nanos = until.saturating_duration_since(since).as_nanos() as u64;
+            self.seat.busy_nanos.fetch_add(nanos, Relaxed);
+        }
+    }
+}
+
+fn seat_thread<R>(
+    pool: &Arc<Pool>,
+    crew: &Crew,
+    index: usize,
+    private: &Private,
+    body: impl FnOnce(&Context<'_>) -> R,
+) -> R {
+    let seat = &crew.seats[index];
+    let has_helpers = crew.width() > 1;
+    let cx = Context {
+        pool,
+        crew,
+        index,
+        seat,
+        private,
+        // Enough levels of a tree of joins to give every thread a few branches.
+        join_limit: if has_helpers {
+            crew.width().next_power_of_two().ilog2() as usize + 2
+        } else {
+            0
+        },
+        tier: Cell::new(Tier::Normal),
+        deque: Cell::new(&seat.jobs[crew.lane(Tier::Normal) as usize]),
+        group: Cell::new(None),
+        credit: Cell::new(0),
+        next_group: Cell::new(&seat.groups),
+        busy_since: Cell::new(None),
+    };
+    let _restore = OnExit(|outer| CURRENT.set(outer), CURRENT.replace(ptr::from_ref(&cx).cast()));
+    body(&cx)
+}
+
+/// Calls a function with a saved value when a block ends, by return or by panic.
+pub(crate) struct OnExit<T: Copy, F: FnMut(T)>(pub(crate) F, pub(crate) T);
+
+impl<T: Copy, F: FnMut(T)> Drop for OnExit<T, F> {
+    #[inline]
+    fn drop(&mut self) {
+        (self.0)(self.1);
+    }
+}

@@ -1,0 +1,145 @@
+//! A set of threads that share work: the frame threads, or the background threads.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+use std::sync::{Mutex, MutexGuard, OnceLock, TryLockError};
+
+use crossbeam_utils::CachePadded;
+
+use crate::Tier;
+use crate::fork::{Group, SlotCache, SlotInbox};
+use crate::loops::Costs;
+use crate::protocol::deque::Deque;
+use crate::protocol::idle::Idle;
+use crate::task::TaskInbox;
+
+/// Each crew keeps two sets of queues, and empties the urgent ones first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lane {
+    Urgent,
+    Other,
+}
+
+impl Lane {
+    pub(crate) const ALL: [Self; 2] = [Self::Urgent, Self::Other];
+}
+
+/// The place of one participant.
+#[derive(Default)]
+pub(crate) struct Seat {
+    /// Borrowed jobs by lane, as `[item, address of its group]`.
+    pub(crate) jobs: [Deque; 2],
+    /// Tasks by lane, taken oldest first by their owner too.
+    pub(crate) tasks: [Deque; 2],
+    /// The innermost loop that the occupant is running.
+    pub(crate) posted_loop: CachePadded<AtomicPtr<Group>>,
+    /// The first of the group records that the occupant uses as a stack.
+    pub(crate) groups: OnceLock<Box<Group>>,
+    /// This seat's job slots that other threads have emptied.
+    pub(crate) returned_slots: CachePadded<SlotInbox>,
+    /// A statistic that orders nothing.
+    pub(crate) busy_nanos: CachePadded<AtomicU64>,
+    /// Whoever holds this lock occupies the seat, and owns its deques. Nobody waits for it.
+    private: Mutex<Private>,
+}
+
+/// What only a seat's occupant touches.
+#[derive(Default)]
+pub(crate) struct Private {
+    pub(crate) costs: Costs,
+    pub(crate) slots: SlotCache,
+}
+
+impl Seat {
+    pub(super) fn occupy(&self) -> Option<MutexGuard<'_, Private>> {
+        match self.private.try_lock() {
+            Ok(private) => Some(private),
+            // A panic that passed through an occupant had waited for all of its work first.
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+    }
+}
+
+/// The flags and counts are hints that steer effort, so all access to them is relaxed.
+pub(crate) struct Crew {
+    pub(crate) seats: Box<[Seat]>,
+    /// How many of the seats belong to the pool's own threads.
+    pub(crate) threads: usize,
+    /// The seat of the first of those threads.
+    pub(crate) first_thread: usize,
+    pub(crate) idle: Idle,
+    /// Tasks from threads outside this crew, by lane.
+    pub(crate) inboxes: [CachePadded<TaskInbox>; 2],
+    /// The lowest tier that takes the urgent lane.
+    urgent_tier: Tier,
+    /// Seats beyond this many have never been occupied, and need no scanning.
+    seats_used: AtomicUsize,
+    /// How many threads are parked inside a wait, where they may still want to help.
+    pub(crate) parked_waiters: AtomicUsize,
+    /// An urgent task may be waiting for a job boundary.
+    pub(crate) urgent_task: AtomicBool,
+    /// Work wanted helpers since the last frame opened.
+    pub(crate) in_demand: AtomicBool,
+}
+
+impl Crew {
+    pub(super) fn frame(workers: usize, guests: usize) -> Self {
+        Self::new(1, workers, guests, Tier::Critical)
+    }
+
+    pub(super) fn background(threads: usize) -> Self {
+        Self::new(0, threads, 0, Tier::Normal)
+    }
+
+    fn new(first_thread: usize, threads: usize, guests: usize, urgent_tier: Tier) -> Self {
+        Self {
+            seats: (0..first_thread + threads + guests).map(|_| Seat::default()).collect(),
+            threads,
+            first_thread,
+            idle: Idle::new(threads),
+            inboxes: Default::default(),
+            urgent_tier,
+            seats_used: AtomicUsize::new(first_thread + threads),
+            parked_waiters: AtomicUsize::new(0),
+            urgent_task: AtomicBool::new(false),
+            in_demand: AtomicBool::new(false),
+        }
+    }
+
+    /// How many threads can work on one piece of work.
+    #[inline]
+    pub(crate) fn width(&self) -> usize {
+        self.first_thread + self.threads
+    }
+
+    #[inline]
+    pub(crate) fn lane(&self, tier: Tier) -> Lane {
+        if tier >= self.urgent_tier { Lane::Urgent } else { Lane::Other }
+    }
+
+    /// The seats that may hold work, from the one after `index`, so that thieves spread out.
+    #[inline]
+    pub(crate) fn seats_after(&self, index: usize) -> impl Iterator<Item = &Seat> {
+        let used = &self.seats[..self.seats_used.load(Relaxed)];
+        used[index + 1..].iter().chain(&used[..index])
+    }
+
+    /// Finds a free seat for an outside thread: the coordinator's, or else a guest's.
+    pub(super) fn visitor_seat(&self) -> Option<(usize, MutexGuard<'_, Private>)> {
+        let mut indices = (0..self.first_thread).chain(self.width()..self.seats.len());
+        let (index, private) = indices.find_map(|at| Some((at, self.seats[at].occupy()?)))?;
+        if index >= self.seats_used.load(Relaxed) {
+            self.seats_used.fetch_max(index + 1, Relaxed);
+        }
+        Some((index, private))
+    }
+}
+
+/// Sets a shared flag without taking its cache line from readers when it is set already.
+#[inline]
+pub(crate) fn raise(flag: &AtomicBool) {
+    if !flag.load(Relaxed) {
+        flag.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,67 @@
+//! The life of a worker or a background thread.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::time::Instant;
+
+use tactus_platform::Thread;
+
+use super::{Context, Lane, Patience, Spinner, raise};
+use crate::fork::{self, Reach};
+use crate::task;
+
+/// A woken thread wakes this many more, so that a producer makes only one system call.
+pub(crate) const WAKE_FAN_OUT: usize = 2;
+
+pub(crate) fn run(cx: &Context, thread: &Thread) {
+    cx.busy_since.set(Some(Instant::now()));
+    let mut spinner = Spinner::new(Patience::WhileFrameOpen);
+    let mut woken_for_nothing = false;
+    while !cx.pool.is_stopping() {
+        if run_something(cx) {
+            spinner = Spinner::new(Patience::WhileFrameOpen);
+            woken_for_nothing = false;
+            continue;
+        }
+        spinner.spin_or(Some(cx), || {
+            if woken_for_nothing {
+                thread.count_empty_wake();
+            }
+            woken_for_nothing = cx.crew.idle.park(cx.index - cx.crew.first_thread, || {
+                cx.pool.is_stopping() || task::any_queued(cx) || fork::any_offered(cx, None)
+            });
+            if woken_for_nothing && cx.pool.gate.state().is_open() && !cx.is_background_thread() {
+                cx.crew.idle.wake(WAKE_FAN_OUT);
+            }
+        });
+    }
+}
+
+fn run_something(cx: &Context) -> bool {
+    if task::run_queued(cx, Lane::Urgent) || fork::help(cx, Lane::Urgent, Reach::Anything) {
+        return true;
+    }
+    task::checkpoint();
+    fork::help(cx, Lane::Other, Reach::Anything) || task::run_queued(cx, Lane::Other)
+}
+
+/// A hint, cheap enough for every job boundary: whether something may outrank work in `lane`.
+#[inline]
+pub(crate) fn may_be_outranked(cx: &Context, lane: Lane) -> bool {
+    cx.crew.urgent_task.load(Relaxed) || (lane == Lane::Other && cx.pool.gate.state().is_open())
+}
+
+/// Runs all that outranks work in `lane`. Only for a thread that is inside no job.
+#[cold]
+pub(crate) fn run_outranking(cx: &Context, lane: Lane) {
+    loop {
+        // Pairs with the producer's store, which follows its push.
+        if cx.crew.urgent_task.load(Relaxed)
+            && cx.crew.urgent_task.swap(false, Acquire)
+            && task::run_queued(cx, Lane::Urgent)
+        {
+            raise(&cx.crew.urgent_task);
+        } else if lane == Lane::Urgent || !fork::help(cx, Lane::Urgent, Reach::Urgent) {
+            return task::checkpoint();
+        }
+    }
+}

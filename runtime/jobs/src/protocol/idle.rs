@@ -1,0 +1,67 @@
+//! Parks idle workers without losing a wake-up.
+//!
+//! A worker sets its bit in `parked`, fences, and looks for work once more. A producer publishes,
+//! fences, and reads `parked`. One of the two must see the other's write.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use crossbeam_utils::CachePadded;
+
+use super::sync::{AtomicU64, Parker, fence};
+
+pub(crate) struct Idle {
+    /// One bit per worker. Access is relaxed: the fences order it.
+    parked: Box<[CachePadded<AtomicU64>]>,
+    parkers: Box<[CachePadded<Parker>]>,
+}
+
+impl Idle {
+    pub(crate) fn new(workers: usize) -> Self {
+        Self {
+            parked: (0..workers.div_ceil(64)).map(|_| Default::default()).collect(),
+            parkers: (0..workers).map(|_| Default::default()).collect(),
+        }
+    }
+
+    /// Blocks `worker` until it is woken, unless `has_work`. Tells whether it blocked.
+    pub(crate) fn park(&self, worker: usize, has_work: impl FnOnce() -> bool) -> bool {
+        let (word, bit) = (&self.parked[worker / 64], 1 << (worker % 64));
+        word.fetch_or(bit, Relaxed);
+        // Pairs with the fence in `wake`.
+        fence(SeqCst);
+        // If a producer has cleared the bit, its unpark is coming and must be used up.
+        if has_work() && word.fetch_and(!bit, Relaxed) & bit != 0 {
+            return false;
+        }
+        self.parkers[worker].park(None)
+    }
+
+    /// Wakes up to `count` workers for work that the caller has just published.
+    #[inline]
+    pub(crate) fn wake(&self, count: usize) {
+        // Pairs with the fence in `park`.
+        fence(SeqCst);
+        if self.parked.iter().any(|word| word.load(Relaxed) != 0) {
+            self.wake_parked(count);
+        }
+    }
+
+    #[cold]
+    fn wake_parked(&self, count: usize) {
+        let woken = self.parked.iter().enumerate().flat_map(|(index, word)| {
+            let without_lowest = |bits: u64| bits.checked_sub(1).map(|below| bits & below);
+            std::iter::from_fn(move || {
+                let bits = word.fetch_update(Relaxed, Relaxed, without_lowest).ok()?;
+                Some(index * 64 + bits.trailing_zeros() as usize)
+            })
+        });
+        woken.take(count).for_each(|worker| self.parkers[worker].unpark());
+    }
+
+    /// A hint: whether nobody is awake to notice new work.
+    #[inline]
+    pub(crate) fn all_parked(&self) -> bool {
+        let parked: u32 = self.parked.iter().map(|word| word.load(Relaxed).count_ones()).sum();
+        parked as usize == self.parkers.len()
+    }
+}

@@ -1,0 +1,50 @@
+//! Why work gave no result.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+
+use tactus_profiler::Label;
+
+/// Why a job, task or promise ended without a result.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TaskError {
+    /// The work panicked.
+    #[error("{label} panicked: {message}")]
+    Panicked {
+        /// The work.
+        label: Label,
+        /// The panic's message.
+        message: String,
+    },
+    /// The work was cancelled, or its scheduler stopped first.
+    #[error("{0} was cancelled")]
+    Cancelled(Label),
+    /// The promise was dropped unfulfilled.
+    #[error("{0} was abandoned before it had a result")]
+    Abandoned(Label),
+}
+
+impl TaskError {
+    /// Calls `work`, and turns its panic into an error that names `label`.
+    #[inline]
+    pub fn catch<R>(label: &Label, work: impl FnOnce() -> R) -> Result<R, Self> {
+        panic::catch_unwind(AssertUnwindSafe(work))
+            .map_err(|payload| Self::panicked(label, payload))
+    }
+
+    #[cold]
+    fn panicked(label: &Label, payload: Box<dyn Any + Send>) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let message = text.or(payload.downcast_ref().copied()).unwrap_or("no message").to_owned();
+        discard(payload);
+        Self::Panicked { label: *label, message }
+    }
+}
+
+/// Drops a user's value where a panic from its destructor must not unwind the scheduler.
+pub(crate) fn discard<T>(value: T) {
+    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| drop(value))) {
+        std::mem::forget(payload);
+    }
+}

@@ -1,0 +1,111 @@
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use tactus_jobs::{TaskError, Tier, block_on, checkpoint, for_each, is_cancelled, pause};
+
+use crate::support::*;
+
+#[test]
+fn a_checkpoint_holds_background_work_while_a_frame_is_open() {
+    let jobs = pool(0, 1);
+    let (slices, started) = (Arc::new(AtomicUsize::new(0)), Gate::default());
+    let shared = (slices.clone(), started.clone());
+    let job = jobs.run(Tier::Background, "slices", move || {
+        shared.1.open();
+        while !is_cancelled() {
+            checkpoint();
+            shared.0.fetch_add(1, Relaxed);
+        }
+    });
+    started.wait();
+    for _ in 0..20 {
+        let opened = Instant::now();
+        let during = jobs.frame(|| {
+            let before = slices.load(Relaxed);
+            busy(2_000_000);
+            slices.load(Relaxed) - before
+        });
+        // One slice may be under way. A frame that is stalled for 50 ms stops holding.
+        assert!(during <= 1 || opened.elapsed() >= Duration::from_millis(50), "{during} slices");
+    }
+    job.cancel();
+    block_on(job).unwrap();
+}
+
+#[test]
+fn a_frame_that_needs_a_held_thread_is_not_deadlocked() {
+    let jobs = pool(0, 1);
+    let [started, frame_open, finished] = [(); 3].map(|()| Gate::default());
+    let gates = (started.clone(), frame_open.clone(), finished.clone());
+    let job = jobs.run(Tier::Background, "lock holder", move || {
+        gates.0.open();
+        gates.1.wait();
+        (0..10_000).for_each(|_| checkpoint());
+        gates.2.open();
+    });
+    started.wait();
+    jobs.frame(|| (frame_open.open(), finished.wait()));
+    assert!(job.wait().is_ok());
+}
+
+#[test]
+fn waiting_for_the_fiftieth_queued_job_runs_that_one_next() {
+    let (jobs, log) = (pool(1, 1), Log::new());
+    let _busy = occupy(&jobs, Tier::Background);
+    let mut handles: Vec<_> = (0..100)
+        .map(|number| {
+            let log = log.clone();
+            jobs.run(Tier::Background, "log", move || log.push(number))
+        })
+        .collect();
+    handles.remove(49).wait().unwrap();
+    assert_eq!(log.events(), [49]);
+}
+
+#[test]
+fn a_wait_raises_and_runs_a_whole_chain() {
+    let jobs = pool(0, 1);
+    let _busy = occupy(&jobs, Tier::Background);
+    let first = jobs.run(Tier::Background, "first", || 0);
+    let last = (0..50_000).fold(first, |before, _| {
+        jobs.spawn(Tier::Background, "link", async { Ok(before.await? + 1) })
+    });
+    assert_eq!(last.wait().unwrap(), 50_000);
+}
+
+#[test]
+fn a_chain_of_blocking_waits_longer_than_the_thread_count_completes() {
+    let jobs = pool(1, 2);
+    let first = jobs.run(Tier::Background, "first", || 0);
+    let last = (0..200)
+        .fold(first, |before, _| jobs.run(Tier::Background, "link", || before.wait().unwrap() + 1));
+    assert_eq!(block_on(last).unwrap(), 200);
+}
+
+#[test]
+fn a_task_that_someone_waits_for_leaves_its_background_thread() {
+    let (jobs, started) = (pool(1, 1), Gate::default());
+    let announce = started.clone();
+    let task = jobs.spawn(Tier::Background, "decode", async move {
+        announce.open();
+        while thread_name().starts_with("background-") {
+            pause().await;
+        }
+        Ok::<_, TaskError>(thread_name())
+    });
+    started.wait();
+    assert!([thread_name(), "worker-1".into()].contains(&task.wait().unwrap()));
+}
+
+#[test]
+fn a_loop_inside_background_work_stays_on_background_threads() {
+    let (jobs, names) = (pool(2, 3), Log::new());
+    let (log, gate) = (names.clone(), Gate::default());
+    let item = move |_| (gate.meet(3), log.push(thread_name())).1;
+    block_on(jobs.run(Tier::Background, "loop", move || for_each(0..3, item))).unwrap();
+    let mut names = names.events();
+    names.sort();
+    assert_eq!(names, ["background-0", "background-1", "background-2"]);
+}
