@@ -1,0 +1,141 @@
+//! When frames start, and how many fixed steps each one runs.
+//!
+//! Frames start on a grid of absolute deadlines, so error never adds up. Steps follow the grid's
+//! time and not the moment at which the thread woke, so jitter never adds or drops one.
+
+use std::time::{Duration, Instant};
+
+use crate::time::STEPS_PER_SECOND;
+
+/// After a stall, a frame runs at most this many extra steps. The rest of the time is dropped.
+const MOST_CATCH_UP_STEPS: u64 = 3;
+
+/// How often frames start.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FrameRate(Option<f64>);
+
+impl FrameRate {
+    /// Each frame starts as soon as the last has ended.
+    pub const UNPACED: Self = Self(None);
+
+    /// `hz` frames a second: zero for [`UNPACED`](Self::UNPACED), or from 0.1 to 10,000.
+    pub fn from_hz(hz: f64) -> Option<Self> {
+        if hz == 0.0 {
+            Some(Self::UNPACED)
+        } else {
+            (0.1..=1e4).contains(&hz).then_some(Self(Some(hz)))
+        }
+    }
+
+    /// The time that one frame may take, if frames are paced.
+    pub fn period(self) -> Option<Duration> {
+        self.0.map(|hz| Duration::from_secs_f64(hz.recip()))
+    }
+}
+
+impl Default for FrameRate {
+    /// One frame for each step.
+    fn default() -> Self {
+        Self(Some(STEPS_PER_SECOND.into()))
+    }
+}
+
+pub(crate) struct Clock {
+    rate: FrameRate,
+    origin: Instant,
+    /// The first point on the grid that no frame has taken.
+    next_slot: u64,
+    /// Steps that were run or dropped.
+    steps_settled: u64,
+}
+
+/// One frame's place in time.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Beat {
+    pub(crate) starts: Instant,
+    /// The steps that keep the simulation level with real time.
+    pub(crate) steps_due: u64,
+}
+
+impl Clock {
+    pub(crate) fn new(rate: FrameRate, origin: Instant) -> Self {
+        Self { rate, origin, next_slot: 0, steps_settled: 0 }
+    }
+
+    /// Plans the next frame. Points on the grid that have passed are skipped, but for the last.
+    pub(crate) fn next(&mut self, now: Instant) -> Beat {
+        let elapsed = now.saturating_duration_since(self.origin).as_secs_f64();
+        let (seconds, period) = match self.rate.0 {
+            Some(hz) => {
+                let slot = self.next_slot.max((elapsed * hz) as u64);
+                self.next_slot = slot + 1;
+                (slot as f64 / hz, hz.recip())
+            }
+            None => (elapsed, 0.0),
+        };
+        let steps_per_second = f64::from(STEPS_PER_SECOND);
+        // The fraction keeps rates that divide evenly away from a rounding edge.
+        let steps_by_then = (seconds * steps_per_second + 1.01) as u64;
+        let owed = steps_by_then - std::mem::replace(&mut self.steps_settled, steps_by_then);
+        let usual = (period * steps_per_second).ceil().max(1.0) as u64;
+        Beat {
+            starts: self.origin + Duration::from_secs_f64(seconds),
+            steps_due: owed.min(usual + MOST_CATCH_UP_STEPS),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Plans `frames` frames, each of which wakes late by up to 3 ms and then works for 1 ms.
+    fn play(hz: f64, frames: u64) -> (Duration, Vec<u64>) {
+        let origin = Instant::now();
+        let mut clock = Clock::new(FrameRate::from_hz(hz).unwrap(), origin);
+        let (mut now, mut last, mut steps) = (origin, origin, Vec::new());
+        for frame in 0..frames {
+            let beat = clock.next(now);
+            last = beat.starts;
+            now = last + Duration::from_micros(1000 + frame * 7919 % 3000);
+            steps.push(beat.steps_due);
+        }
+        (last - origin, steps)
+    }
+
+    #[test]
+    fn jitter_causes_no_drift_and_no_uneven_steps() {
+        let (last_start, steps) = play(60.0, 1201);
+        assert_eq!(last_start, Duration::from_secs(20));
+        assert!(steps.iter().all(|&steps| steps == 1));
+    }
+
+    #[test]
+    fn the_simulation_keeps_its_speed_at_any_frame_rate() {
+        for hz in [5_u32, 30, 75, 144] {
+            let (_, steps) = play(hz.into(), u64::from(hz) * 10 + 1);
+            assert_eq!(steps.iter().sum::<u64>(), 601, "{hz} Hz");
+        }
+    }
+
+    #[test]
+    fn catch_up_after_a_stall_is_bounded_and_happens_once() {
+        let origin = Instant::now();
+        let mut clock = Clock::new(FrameRate::default(), origin);
+        clock.next(origin);
+        let late = origin + Duration::from_millis(1005);
+        assert_eq!(
+            clock.next(late),
+            Beat { starts: origin + Duration::from_secs(1), steps_due: 4 }
+        );
+        let after = clock.next(late);
+        assert!(after.starts > late && after.steps_due == 1);
+    }
+
+    #[test]
+    fn impossible_rates_are_refused() {
+        for hz in [-1.0, f64::NAN, f64::INFINITY, 1e-9] {
+            assert_eq!(FrameRate::from_hz(hz), None);
+        }
+    }
+}

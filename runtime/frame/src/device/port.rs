@@ -1,0 +1,59 @@
+//! The calling side of a device thread.
+
+use std::sync::Arc;
+
+use tactus_jobs::{Handle, TaskError, promise};
+use tactus_platform::Parker;
+use tactus_profiler::Label;
+
+use super::Command;
+use super::mailbox::Mailbox;
+
+/// Sends commands to a device thread, from any thread. No call blocks.
+pub struct Port<D: 'static> {
+    pub(super) mailbox: Arc<Mailbox<Command<D>>>,
+    pub(super) parker: Arc<Parker>,
+}
+
+impl<D> Clone for Port<D> {
+    fn clone(&self) -> Self {
+        Self { mailbox: self.mailbox.clone(), parker: self.parker.clone() }
+    }
+}
+
+impl<D> Port<D> {
+    /// Runs `command` on the device thread, in a zone called `name`.
+    ///
+    /// The handle fails if the command panics or the thread has stopped. Cancelling the handle
+    /// skips a command that has not started.
+    #[track_caller]
+    pub fn call<T, E>(
+        &self,
+        name: &'static str,
+        command: impl FnOnce(&mut D) -> Result<T, E> + Send + 'static,
+    ) -> Handle<T, E>
+    where
+        T: Send + 'static,
+        E: From<TaskError> + Send + 'static,
+    {
+        let (promise, handle) = promise(name);
+        self.send(Box::new(|device| promise.fulfil_with(|| command(device))));
+        handle
+    }
+
+    /// As [`call`](Self::call), for a command with no result.
+    #[track_caller]
+    pub fn post(&self, name: &'static str, command: impl FnOnce(&mut D) + Send + 'static) {
+        let label = Label::new(name);
+        self.send(Box::new(move |device| {
+            let _zone = label.zone();
+            // The panic hook has reported it, and nobody waits for this command.
+            let _ = TaskError::catch(&label, || command(device));
+        }));
+    }
+
+    fn send(&self, command: Command<D>) {
+        self.mailbox.send(command);
+        self.parker.unpark();
+    }
+}

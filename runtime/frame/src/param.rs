@@ -1,0 +1,91 @@
+//! The parameters through which a system reaches the world.
+
+use std::any::{TypeId, type_name};
+use std::ops::{Deref, DerefMut};
+use std::sync::{PoisonError, RwLockReadGuard, RwLockWriteGuard};
+
+use crate::World;
+
+/// Reads the resource `T`. Systems that only read it can run together.
+pub struct Res<'w, T>(RwLockReadGuard<'w, T>);
+
+/// Writes the resource `T`. Other systems that use it run before or after, in the order added.
+pub struct ResMut<'w, T>(RwLockWriteGuard<'w, T>);
+
+/// What one parameter does with which resource.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub(crate) kind: TypeId,
+    pub(crate) name: &'static str,
+    pub(crate) writes: bool,
+}
+
+impl Access {
+    fn to<T: 'static>(writes: bool) -> Self {
+        Self { kind: TypeId::of::<T>(), name: type_name::<T>(), writes }
+    }
+}
+
+/// A type that a system can take as a parameter: [`Res`] or [`ResMut`].
+pub trait Param {
+    #[doc(hidden)]
+    type Of<'w>;
+
+    #[doc(hidden)]
+    fn access() -> Access;
+
+    #[doc(hidden)]
+    fn fetch(world: &World, slot: usize) -> Self::Of<'_>;
+}
+
+impl<'w, T: 'static> Res<'w, T> {
+    pub(crate) fn at(world: &'w World, slot: usize) -> Self {
+        Self(world.cell(slot).read().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl<T: 'static> Param for Res<'_, T> {
+    type Of<'w> = Res<'w, T>;
+
+    fn access() -> Access {
+        Access::to::<T>(false)
+    }
+
+    fn fetch(world: &World, slot: usize) -> Res<'_, T> {
+        Res::at(world, slot)
+    }
+}
+
+impl<T: 'static> Param for ResMut<'_, T> {
+    type Of<'w> = ResMut<'w, T>;
+
+    fn access() -> Access {
+        Access::to::<T>(true)
+    }
+
+    fn fetch(world: &World, slot: usize) -> ResMut<'_, T> {
+        ResMut(world.cell(slot).write().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl<T> Deref for Res<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> Deref for ResMut<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for ResMut<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
