@@ -18,12 +18,12 @@ impl FrameRate {
     /// Each frame starts as soon as the last has ended.
     pub const UNPACED: Self = Self(None);
 
-    /// `hz` frames a second: zero for [`UNPACED`](Self::UNPACED), or from 0.1 to 10,000.
+    /// `hz` frames a second: zero for [`UNPACED`](Self::UNPACED), or from 1 to 10,000.
     pub fn from_hz(hz: f64) -> Option<Self> {
         if hz == 0.0 {
             Some(Self::UNPACED)
         } else {
-            (0.1..=1e4).contains(&hz).then_some(Self(Some(hz)))
+            (1.0..=1e4).contains(&hz).then_some(Self(Some(hz)))
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use tactus_jobs::{Graph, Spawner, TaskError};
+use tactus_jobs::{Graph, Jobs, TaskError};
 use tactus_platform::Parker;
 use tactus_profiler::zone;
 
@@ -56,12 +56,13 @@ impl Coordinator {
     /// The calling thread works as one of `jobs`' frame threads while a frame is open.
     pub fn run<H: Host>(
         &mut self,
-        jobs: &Spawner,
+        jobs: &Jobs,
         rate: FrameRate,
         stepping: Stepping,
         host: &mut H,
     ) -> Result<(), H::Error> {
-        let (origin, busy_before) = (Instant::now(), jobs.busy_time());
+        let before = (jobs.busy_time(), jobs.background_time());
+        let origin = Instant::now();
         let (mut clock, alarm) = (Clock::new(rate, origin), Parker::default());
         let result = jobs.enter(|| {
             while host.begin_frame(&mut self.world)? {
@@ -77,7 +78,8 @@ impl Coordinator {
             }
             Ok(())
         });
-        self.stats.busy = jobs.busy_time() - busy_before;
+        self.stats.busy = jobs.busy_time() - before.0;
+        self.stats.background = jobs.background_time().saturating_sub(before.1);
         result
     }
 

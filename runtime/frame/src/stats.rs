@@ -19,12 +19,15 @@ pub struct FrameStats {
     pub wall: Duration,
     /// Time that all frame threads together spent working during that.
     pub busy: Duration,
+    /// CPU time that the background threads used during that.
+    pub background: Duration,
 }
 
 impl FrameStats {
     pub(crate) fn new() -> Self {
         let nanos = Histogram::new_with_max(LONGEST_NANOS, 3).expect("the bounds are valid");
-        Self { nanos, longest: Duration::ZERO, late: 0, wall: Duration::ZERO, busy: Duration::ZERO }
+        let (longest, late, wall, busy, background) = Default::default();
+        Self { nanos, longest, late, wall, busy, background }
     }
 
     pub(crate) fn record(&mut self, took: Duration, period: Option<Duration>) {

@@ -76,6 +76,13 @@ impl Systems {
         self.0.push((Label::new(name), S::accesses(), Box::new(call)));
     }
 
+    /// These systems, and then `later`.
+    #[must_use]
+    pub fn then(mut self, later: Self) -> Self {
+        self.0.extend(later.0);
+        self
+    }
+
     /// Builds the graph for `world`, whose result is that of running the systems in order.
     pub fn compile(self, world: &World) -> Result<Graph<'static, World>, SystemError> {
         let mut graph = GraphBuilder::new();

@@ -72,6 +72,11 @@ impl Jobs {
         self.spawner.clone()
     }
 
+    /// CPU time that the background threads have used, where the OS counts it.
+    pub fn background_time(&self) -> Duration {
+        self.threads().skip(self.pool.frame.threads).filter_map(Thread::cpu_time).sum()
+    }
+
     /// The workers, then the background threads.
     pub fn threads(&self) -> impl Iterator<Item = &Thread> {
         self.threads.iter().map(Running::thread)

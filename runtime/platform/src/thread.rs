@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 use std::{io, thread};
 
 use crate::{Priority, Role, ThreadSpec, os};
@@ -76,6 +77,11 @@ impl Thread {
     /// Counts a wake-up after which the thread found nothing to do.
     pub fn count_empty_wake(&self) {
         self.0.empty_wakes.fetch_add(1, Relaxed);
+    }
+
+    /// The CPU time that it has used, while it lives and where the OS counts it.
+    pub fn cpu_time(&self) -> Option<Duration> {
+        os::cpu_time(self.0.granted.get()?.id)
     }
 
     /// The thread's placement and counters now. Waits if it has not started yet.

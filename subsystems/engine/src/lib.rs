@@ -1,1 +1,74 @@
-//! A multithreaded game engine runtime
+//! Tactus: a multithreaded game engine runtime.
+//!
+//! A game is resources, and systems that say by their parameters which of them they use.
+//!
+//! ```
+//! use tactus::prelude::*;
+//!
+//! struct Ball(Vec3);
+//!
+//! let app = App::new("ball")
+//!     .resource(Ball(Vec3::ZERO))
+//!     .load(|content| content.add_model(Shape::sphere(1.0, Color::hex(0xd03020))).wait())
+//!     .system("roll", |mut ball: ResMut<Ball>, input: Res<Input>, time: Res<Time>| {
+//!         ball.0.x += input.axis(Key::A, Key::D) * 5.0 * time.step();
+//!     })
+//!     .draw("show", |mut scene: ResMut<Scene>, ball: Res<Ball>, model: Res<ModelId>| {
+//!         scene.draw(*model, Mat4::from_translation(ball.0));
+//!     });
+//!
+//! // `app.run()` would open a window.
+//! let settings = Settings { headless: true, gpu: false, frames: Some(3), ..Settings::default() };
+//! assert_eq!(app.run_with(settings)?.frames, 3);
+//! # Ok::<(), tactus::Error>(())
+//! ```
+//!
+//! Every game has the resources [`Time`](frame::Time), [`Input`](window::Input), [`Window`],
+//! [`Scene`](render::Scene), [`Audio`](audio::Audio), [`Io`](io::Io), [`Content`] and
+//! [`Spawner`](jobs::Spawner).
+//!
+//! With no display, sound card or GPU, a game still runs: it draws offscreen, mixes offline or
+//! draws nothing, and says so in one line on standard error.
+#![forbid(unsafe_code)]
+
+mod app;
+mod content;
+mod convert;
+mod devices;
+mod error;
+mod host;
+mod inspect;
+mod launch;
+mod output;
+mod report;
+mod screen;
+mod session;
+mod settings;
+
+pub use app::App;
+pub use content::Content;
+pub use error::{Error, Result};
+pub use host::Window;
+pub use inspect::{Inspection, inspect};
+pub use report::{FrameTimes, Report, ThreadEntry};
+pub use settings::{MOST_WORKERS, Settings, Tracy};
+pub use {
+    glam, tactus_assets as assets, tactus_audio as audio, tactus_frame as frame, tactus_io as io,
+    tactus_jobs as jobs, tactus_physics as physics, tactus_profiler as profiler,
+    tactus_render as render, tactus_window as window,
+};
+
+/// What most games use.
+pub mod prelude {
+    pub use glam::{FloatExt, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
+    pub use tactus_audio::{Audio, Clip, Play, VoiceId};
+    pub use tactus_frame::{Res, ResMut, Time};
+    pub use tactus_jobs::{Handle, ParallelSlice, Spawner, Tier};
+    pub use tactus_physics::{Body, BodyId, Motion, Physics, Solid};
+    pub use tactus_render::{
+        Aabb, Ambient, Anchor, Camera, Color, Fog, Image, Look, ModelId, Scene, Shape, Sky, Sun,
+    };
+    pub use tactus_window::{Input, Key};
+
+    pub use crate::{App, Content, Settings, Window};
+}

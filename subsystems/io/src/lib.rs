@@ -71,9 +71,9 @@ impl Io {
     pub fn write(&self, path: impl Into<PathBuf>, bytes: Vec<u8>) -> Handle<(), IoError> {
         let path = path.into();
         self.writing(path.clone(), move || {
-            let mut file = StagedFile::create(&path)?;
-            file.write_all(&bytes)?;
-            file.publish()
+            let staged = StagedFile::create(&path)?;
+            staged.file().write_all(&bytes)?;
+            staged.publish()
         })
     }
 

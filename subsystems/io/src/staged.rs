@@ -1,7 +1,7 @@
 //! A file that appears under its name only once it is whole.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
@@ -34,26 +34,15 @@ impl StagedFile {
         Ok(Self { file, rename: Some((temporary, path)) })
     }
 
+    /// The file to write to.
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
     /// Flushes the file to the disk, and gives it its name.
     pub fn publish(self) -> io::Result<()> {
         let Some((temporary, path)) = self.rename else { return Ok(()) };
         self.file.sync_all()?;
         Ok(temporary.persist(path)?)
-    }
-}
-
-impl Write for StagedFile {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
-}
-
-impl Seek for StagedFile {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.file.seek(to)
     }
 }

@@ -39,7 +39,7 @@ fn an_unfinished_write_leaves_the_old_file_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("save");
     fs::write(&path, "old").unwrap();
-    StagedFile::create(&path).unwrap().write_all(b"half of the n").unwrap();
+    StagedFile::create(&path).unwrap().file().write_all(b"half of the n").unwrap();
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }

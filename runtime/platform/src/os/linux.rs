@@ -3,7 +3,7 @@
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use rustix::process::{Pid, setpriority_process};
@@ -57,6 +57,11 @@ pub(crate) fn context_switches(thread: ThreadId) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/self/task/{thread}/status")).ok()?;
     let counts = status.lines().filter_map(|line| line.split_once("ctxt_switches:"));
     counts.map(|(_, count)| count.trim().parse::<u64>().ok()).sum()
+}
+
+pub(crate) fn cpu_time(thread: ThreadId) -> Option<Duration> {
+    let counters = fs::read_to_string(format!("/proc/self/task/{thread}/schedstat")).ok()?;
+    counters.split(' ').next()?.parse().ok().map(Duration::from_nanos)
 }
 
 /// Blocks while `word` holds `expected`, at most until `deadline`. Orders no other memory.

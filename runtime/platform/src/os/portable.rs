@@ -34,6 +34,10 @@ pub(crate) fn context_switches(_: ThreadId) -> Option<u64> {
     None
 }
 
+pub(crate) fn cpu_time(_: ThreadId) -> Option<Duration> {
+    None
+}
+
 /// The wait queue that `word` shares with others of the same hash.
 fn queue(word: &AtomicU32) -> &'static (Mutex<()>, Condvar) {
     static QUEUES: [(Mutex<()>, Condvar); 251] = [const { (Mutex::new(()), Condvar::new()) }; 251];

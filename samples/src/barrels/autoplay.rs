@@ -1,0 +1,52 @@
+//! Plays the game with the same keys and mouse as a person, when there is no window.
+
+use tactus::prelude::*;
+
+use super::camera::View;
+use super::round::Round;
+use super::tank::Tank;
+use super::yard::Yard;
+
+/// It drives until its barrel is this close.
+const PREFERRED_RANGE: f32 = 11.0;
+/// It waits this many steps after the yard goes quiet before it fires, and before it restarts.
+const STEPS_BEFORE_SHOT: u32 = 45;
+const STEPS_BEFORE_RESTART: u32 = 180;
+
+pub fn play(
+    mut input: ResMut<Input>,
+    round: Res<Round>,
+    tank: Res<Tank>,
+    yard: Res<Yard>,
+    view: Res<View>,
+    window: Res<Window>,
+) {
+    if round.is_over && round.quiet_steps > STEPS_BEFORE_RESTART {
+        input.press(Key::R);
+    }
+    if round.is_over || round.quiet_steps == 0 {
+        return;
+    }
+    // Each round it starts from a different part of the yard.
+    let spot = tank.position + vec3((round.number as f32 * 2.4).sin() * 9.0 + 3.0, 0.0, -13.0);
+    let barrels = yard.barrels().map(|barrel| barrel.motion.position.with_y(0.0));
+    let Some(target) = barrels.min_by(|a, b| a.distance(spot).total_cmp(&b.distance(spot))) else {
+        return;
+    };
+
+    let way = (target - tank.position).xz();
+    if way.length() > PREFERRED_RANGE {
+        let keys =
+            [(Key::D, Vec2::X), (Key::A, Vec2::NEG_X), (Key::S, Vec2::Y), (Key::W, Vec2::NEG_Y)];
+        keys.into_iter()
+            .filter(|key| key.1.dot(way.normalize()) > 0.3)
+            .for_each(|key| input.hold(key.0));
+    }
+    if let Some(cursor) = view.camera().project(target, window.aspect()) {
+        input.move_cursor(cursor);
+    }
+    let is_in_range = tank.target().distance(target) < 1.0;
+    if round.quiet_steps > STEPS_BEFORE_SHOT * if is_in_range { 1 } else { 6 } {
+        input.press(Key::Space);
+    }
+}

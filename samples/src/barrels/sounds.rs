@@ -1,0 +1,104 @@
+//! Turns the step's events into sounds around the listener.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use fastrand::Rng;
+use tactus::Result;
+use tactus::prelude::*;
+
+use super::camera::View;
+use super::round::{LINKS_PER_BONUS, multiplier};
+use super::{Dice, Event, Events, synth};
+
+/// Blasts closer together than this many steps are heard as one; more would blur into a hiss.
+const STEPS_BETWEEN_BLASTS: u64 = 4;
+/// Past this many, the oldest blast is stopped: a player's own sound may be minutes long.
+const MOST_BLASTS: usize = 28;
+/// The bonus chime climbs this scale, in semitones, as the chain grows.
+const SCALE: [f32; 8] = [0.0, 2.0, 4.0, 7.0, 9.0, 12.0, 14.0, 16.0];
+
+pub struct Sounds {
+    explosions: Vec<Clip>,
+    shot: Clip,
+    clank: Clip,
+    bonus: Clip,
+    fanfare: Clip,
+    sigh: Clip,
+    blasts: VecDeque<VoiceId>,
+    next_blast_tick: u64,
+    dice: Rng,
+}
+
+impl Sounds {
+    pub fn load(content: &Content, custom: Option<PathBuf>) -> Result<Self> {
+        let custom = custom.map(|path| content.load_sound(path));
+        Ok(Self {
+            shot: synth::shot(),
+            clank: synth::clank(),
+            bonus: synth::chime(&[0.0, 7.0]),
+            fanfare: synth::chime(&[0.0, 4.0, 7.0, 12.0, 16.0]),
+            sigh: synth::chime(&[0.0, -5.0, -8.0]),
+            explosions: match custom {
+                Some(loading) => vec![loading.wait()?],
+                None => (0..3).map(synth::explosion).collect(),
+            },
+            blasts: VecDeque::new(),
+            next_blast_tick: 0,
+            dice: Rng::with_seed(0),
+        })
+    }
+
+    fn blast(&mut self, audio: &Audio, position: Vec3, tick: u64) {
+        if tick < self.next_blast_tick {
+            return;
+        }
+        self.next_blast_tick =
+            tick + self.dice.u64(STEPS_BETWEEN_BLASTS - 1..STEPS_BETWEEN_BLASTS + 3);
+        let clip = &self.explosions[self.dice.usize(..self.explosions.len())];
+        let play = Play::at(position).radius(12.0).volume(0.6).pitch(self.dice.between(0.85, 1.15));
+        self.blasts.push_back(audio.play(clip, play));
+        let extra = self.blasts.len().saturating_sub(MOST_BLASTS);
+        self.blasts.drain(..extra).for_each(|voice| audio.stop(voice));
+    }
+}
+
+pub fn play(
+    mut sounds: ResMut<Sounds>,
+    audio: Res<Audio>,
+    events: Res<Events>,
+    view: Res<View>,
+    time: Res<Time>,
+) {
+    // Lower than the camera, so that left and right are far apart.
+    audio.set_listener(view.focus + vec3(0.0, 6.0, 5.0), Vec3::X);
+    let mut heard_a_thud = false;
+    for event in events.iter() {
+        let (clip, play) = match *event {
+            Event::NewRound => {
+                audio.stop_all();
+                (&sounds.clank, Play::default().volume(0.3).pitch(0.7))
+            }
+            Event::Shot { muzzle, .. } => (&sounds.shot, Play::at(muzzle).volume(0.7)),
+            Event::OutOfShells => (&sounds.clank, Play::default().volume(0.15).pitch(3.0)),
+            Event::Blast { position, chain } => {
+                sounds.blast(&audio, position, time.tick());
+                if chain == 0 || !chain.is_multiple_of(LINKS_PER_BONUS) {
+                    continue;
+                }
+                let note = SCALE[(multiplier(chain) as usize - 2).min(SCALE.len() - 1)];
+                (&sounds.bonus, Play::default().volume(0.3).pitch((note / 12.0).exp2()))
+            }
+            Event::Thud { .. } if std::mem::replace(&mut heard_a_thud, true) => continue,
+            Event::Thud { position, speed } => {
+                let play = Play::at(position).volume((speed * 0.03).min(0.25));
+                let pitch = sounds.dice.between(0.75, 1.3);
+                (&sounds.clank, play.pitch(pitch))
+            }
+            Event::RoundOver { is_best } => {
+                (if is_best { &sounds.fanfare } else { &sounds.sigh }, Play::default().volume(0.4))
+            }
+        };
+        audio.play(clip, play);
+    }
+}

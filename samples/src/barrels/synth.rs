@@ -1,0 +1,82 @@
+//! The game's own sounds, computed from noise and sine waves.
+
+use std::f32::consts::TAU;
+
+use fastrand::Rng;
+use tactus::prelude::*;
+
+use super::Dice;
+
+const RATE: f32 = 44_100.0;
+
+/// A mono clip of `wave` at each moment, scaled to a set peak, that starts and ends with no click.
+fn clip(seconds: f32, mut wave: impl FnMut(f32) -> f32) -> Clip {
+    let edges = |t: f32| (t / 0.002).min((seconds - t) / 0.05).min(1.0);
+    let times = (0..(seconds * RATE) as u32).map(|n| n as f32 / RATE);
+    let samples: Vec<_> = times.map(|t| wave(t) * edges(t)).collect();
+    let peak = samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+    Clip::new(RATE as u32, 1, samples.into_iter().map(|sample| sample * 0.9 / peak).collect())
+}
+
+fn decay(t: f32, seconds: f32) -> f32 {
+    (-t / seconds).exp()
+}
+
+/// A sine wave whose pitch falls from `high` to `low` hertz.
+fn sweep(t: f32, high: f32, low: f32, seconds: f32) -> f32 {
+    (TAU * (low * t + (high - low) * seconds * (1.0 - decay(t, seconds)))).sin()
+}
+
+/// Noise through two low-pass filters, at about the same loudness whatever the cutoff.
+fn rumble(seed: u64) -> impl FnMut(f32) -> f32 {
+    let (mut dice, mut stages) = (Rng::with_seed(seed), [0.0_f32; 2]);
+    move |cutoff| {
+        let share = (TAU * cutoff / RATE).min(1.0);
+        let mut signal = dice.between(-1.0, 1.0) / share.sqrt();
+        for stage in &mut stages {
+            *stage = stage.lerp(signal, share);
+            signal = *stage;
+        }
+        signal
+    }
+}
+
+/// A crack, a thump and a rumble that darkens as it dies. Each seed gives another.
+pub fn explosion(seed: u64) -> Clip {
+    let (mut body, mut crack) = (rumble(seed), rumble(!seed));
+    clip(1.7, |t| {
+        let body = body(90.0 + 1900.0 * decay(t, 0.11)) * decay(t, 0.36) * 3.2;
+        let thump = sweep(t, 140.0 + seed as f32 * 15.0, 38.0, 0.07) * decay(t, 0.22) * 1.3;
+        (body + thump + crack(5000.0) * decay(t, 0.018) * 1.6).tanh()
+    })
+}
+
+pub fn shot() -> Clip {
+    let mut air = rumble(7);
+    clip(0.5, |t| {
+        (sweep(t, 420.0, 70.0, 0.035) * decay(t, 0.09) * 1.6 + air(2200.0) * decay(t, 0.05) * 1.5)
+            .tanh()
+    })
+}
+
+/// A drum of steel: overtones that are not in tune, of which the high ones die first.
+pub fn clank() -> Clip {
+    let overtone = |t: f32, hertz: f32| (TAU * hertz * t).sin() * decay(t, 26.0 / hertz);
+    clip(0.45, |t| {
+        [187.0, 301.0, 468.0, 731.0, 1160.0, 1830.0].map(|hertz| overtone(t, hertz)).iter().sum()
+    })
+}
+
+/// Bell notes one after another, each some semitones above C.
+pub fn chime(semitones: &[f32]) -> Clip {
+    const GAP: f32 = 0.11;
+    let note = |t: f32, hertz: f32| {
+        let strike = (t / 0.003).clamp(0.0, 1.0) * decay(t.max(0.0), 0.22);
+        strike * ((TAU * hertz * t).sin() + 0.3 * (TAU * 2.0 * hertz * t).sin())
+    };
+    let pitches: Vec<_> =
+        semitones.iter().map(|semitone| 523.25 * (semitone / 12.0).exp2()).collect();
+    clip(0.8 + GAP * pitches.len() as f32, |t| {
+        pitches.iter().enumerate().map(|(n, &hertz)| note(t - n as f32 * GAP, hertz)).sum()
+    })
+}

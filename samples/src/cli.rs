@@ -1,0 +1,133 @@
+//! The launcher's command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use tactus::frame::FrameRate;
+use tactus::{Settings, Tracy};
+
+/// The most objects that a sample takes.
+const LARGEST_COUNT: i64 = 100_000;
+
+/// Plays the sample games of the Tactus engine. With no command, plays `barrels`.
+#[derive(Parser)]
+#[command(name = "tactus", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the samples
+    List,
+    /// Play a sample
+    Run {
+        /// The sample to play
+        sample: Sample,
+        #[command(flatten)]
+        options: SampleOptions,
+        #[command(flatten)]
+        engine: EngineOptions,
+    },
+    /// Load a model or a sound as a game would, and describe it
+    Inspect {
+        /// A glTF, GLB, WAV, FLAC, Ogg or MP3 file
+        file: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Sample {
+    /// Set off the longest chain in a yard of explosive barrels
+    Barrels,
+}
+
+/// What a sample is made of.
+#[derive(Args, Default)]
+pub struct SampleOptions {
+    /// The sample's size [barrels: 500]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=LARGEST_COUNT))]
+    pub count: Option<u32>,
+    /// The random seed
+    #[arg(long, value_name = "N", default_value_t)]
+    pub seed: u64,
+    /// Use this glTF or GLB file for the sample's main object
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// Use this WAV, FLAC, Ogg or MP3 file for its sound
+    #[arg(long, value_name = "FILE")]
+    pub sound: Option<PathBuf>,
+}
+
+/// How the engine runs it.
+#[derive(Args)]
+pub struct EngineOptions {
+    /// Use no window or sound device; the sample plays itself, one step per frame
+    #[arg(long)]
+    headless: bool,
+    /// Stop after N frames [default: run until closed or interrupted]
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
+    /// Frames per second; 0 runs unpaced [default: the display's, or 60]
+    #[arg(long, value_name = "N", value_parser = frame_rate)]
+    hz: Option<FrameRate>,
+    /// Frame workers beside the coordinator [default: one per other core]
+    #[arg(long, value_name = "N")]
+    workers: Option<usize>,
+    /// Whether to draw
+    #[arg(long, value_enum, default_value_t)]
+    gpu: Gpu,
+    /// Save the last frame as PNG
+    #[arg(long, value_name = "FILE")]
+    screenshot: Option<PathBuf>,
+    /// Save everything mixed as WAV
+    #[arg(long, value_name = "FILE")]
+    audio_out: Option<PathBuf>,
+    /// Save frame times and thread figures as JSON on exit
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Start the Tracy client on loopback (TRACY_PORT picks the port)
+    #[arg(long)]
+    tracy: bool,
+    /// As --tracy, and hold start-up until a viewer connects
+    #[arg(long)]
+    tracy_wait: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Gpu {
+    /// Draw on the best adapter there is
+    #[default]
+    Auto,
+    /// Prepare the draw lists, and create no device
+    None,
+}
+
+fn frame_rate(text: &str) -> Result<FrameRate, &'static str> {
+    text.parse().ok().and_then(FrameRate::from_hz).ok_or("expected 0, or a number from 1 to 10000")
+}
+
+impl From<EngineOptions> for Settings {
+    fn from(options: EngineOptions) -> Self {
+        Self {
+            headless: options.headless,
+            frames: options.frames,
+            frame_rate: options.hz,
+            workers: options.workers,
+            gpu: options.gpu == Gpu::Auto,
+            screenshot: options.screenshot,
+            audio_out: options.audio_out,
+            report: options.report,
+            demo_folder: None,
+            tracy: match (options.tracy, options.tracy_wait) {
+                (_, true) => Tracy::WaitForViewer,
+                (true, false) => Tracy::On,
+                (false, false) => Tracy::Off,
+            },
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! The sample games and launcher of the Tactus engine

@@ -1,0 +1,73 @@
+//! The `tactus` launcher: plays the sample games and inspects asset files.
+#![forbid(unsafe_code)]
+
+mod barrels;
+mod cli;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+use cli::{Cli, Command, Sample, SampleOptions};
+use tactus::{Report, Settings};
+
+/// Where a bare `tactus` leaves its picture, sound and report when there is no display.
+const DEMO_FOLDER: &str = "tactus-out";
+
+fn main() -> ExitCode {
+    let failure = match execute(Cli::parse().command) {
+        Ok(text) => match io::stdout().write_all(text.as_bytes()) {
+            Err(why) if why.kind() != io::ErrorKind::BrokenPipe => {
+                (1, format!("cannot print: {why}"))
+            }
+            _ => return ExitCode::SUCCESS,
+        },
+        Err(usage @ tactus::Error::Settings(_)) => (2, usage.to_string()),
+        Err(error) => (1, error.to_string()),
+    };
+    // If even this cannot be printed, the exit status still tells.
+    let _ = writeln!(io::stderr(), "tactus: {}", failure.1);
+    ExitCode::from(failure.0)
+}
+
+/// Returns what to print.
+fn execute(command: Option<Command>) -> tactus::Result<String> {
+    match command {
+        None => {
+            let settings =
+                Settings { demo_folder: Some(PathBuf::from(DEMO_FOLDER)), ..Settings::default() };
+            play(Sample::Barrels, SampleOptions::default(), settings)
+        }
+        Some(Command::Run { sample, options, engine }) => play(sample, options, engine.into()),
+        Some(Command::List) => {
+            let samples = Sample::value_variants().iter().filter_map(Sample::to_possible_value);
+            Ok(samples
+                .map(|it| format!("{:10}{}\n", it.get_name(), it.get_help().unwrap_or_default()))
+                .collect())
+        }
+        Some(Command::Inspect { file, json }) => {
+            let found = tactus::inspect(&file)?;
+            let text = if json {
+                serde_json::to_string(&found).expect("it is plain data")
+            } else {
+                found.to_string()
+            };
+            Ok(text + "\n")
+        }
+    }
+}
+
+fn play(sample: Sample, options: SampleOptions, settings: Settings) -> tactus::Result<String> {
+    let app = match sample {
+        Sample::Barrels => barrels::app(options),
+    };
+    app.run_with(settings).map(|report| summary(&report))
+}
+
+fn summary(report: &Report) -> String {
+    let Report { frames, wall_s, frame_ms, late_frames, files, .. } = report;
+    let times = format!("p50 {:.2} ms, p99 {:.2} ms", frame_ms.p50, frame_ms.p99);
+    let files: String = files.iter().map(|file| format!("wrote {}\n", file.display())).collect();
+    format!("{frames} frames in {wall_s:.1} s: {times}, {late_frames} late\n{files}")
+}

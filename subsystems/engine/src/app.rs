@@ -1,0 +1,93 @@
+//! Describes a game.
+
+use serde::Serialize;
+use tactus_frame::{Res, ResMut, System, Systems, Time, World};
+use tactus_physics::Physics;
+
+use crate::{Content, Report, Result, Settings, launch};
+
+type Loader = Box<dyn FnOnce(&Content, &mut World) -> Result<()> + Send>;
+
+/// A game: its resources and systems.
+///
+/// Systems run side by side on the workers. Two that use the same resource, unless both only read
+/// it, run in the order in which they were added.
+#[must_use]
+pub struct App {
+    pub(crate) title: &'static str,
+    pub(crate) world: World,
+    pub(crate) loaders: Vec<Loader>,
+    pub(crate) autoplay: Systems,
+    pub(crate) step: Systems,
+    pub(crate) draw: Systems,
+}
+
+impl App {
+    /// An empty game, whose window is called `title`.
+    pub fn new(title: &'static str) -> Self {
+        let (autoplay, step, draw) = Default::default();
+        Self { title, world: World::new(), loaders: Vec::new(), autoplay, step, draw }
+    }
+
+    /// Adds a resource that only affects what is seen and heard.
+    pub fn resource<T: Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.world.insert(value);
+        self
+    }
+
+    /// Adds a resource that is part of the simulation, and so of the report's state hash.
+    pub fn state<T: Serialize + Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.world.insert_state(value);
+        self
+    }
+
+    /// Adds the resource that `load` makes once the engine has started, before the first frame.
+    pub fn load<T: Send + Sync + 'static>(
+        mut self,
+        load: impl FnOnce(&Content) -> Result<T> + Send + 'static,
+    ) -> Self {
+        self.loaders
+            .push(Box::new(|content, world| load(content).map(|value| world.insert(value))));
+        self
+    }
+
+    /// Adds a system that runs at each fixed step of the simulation.
+    #[track_caller]
+    pub fn system<P>(mut self, name: &'static str, system: impl System<P>) -> Self {
+        self.step.add(name, system);
+        self
+    }
+
+    /// Adds `physics` as state, and its step as the next system.
+    #[track_caller]
+    pub fn physics(self, physics: Physics) -> Self {
+        let step = |mut physics: ResMut<Physics>, time: Res<Time>| physics.step(time.step());
+        self.state(physics).system("physics", step)
+    }
+
+    /// Adds a system that runs once per frame, after its steps, to fill the
+    /// [`Scene`](tactus_render::Scene).
+    #[track_caller]
+    pub fn draw<P>(mut self, name: &'static str, system: impl System<P>) -> Self {
+        self.draw.add(name, system);
+        self
+    }
+
+    /// Adds a system that stands in for the player when the game is headless. It runs first in
+    /// each step, and fills the [`Input`](tactus_window::Input).
+    #[track_caller]
+    pub fn autoplay<P>(mut self, system: impl System<P>) -> Self {
+        self.autoplay.add("autoplay", system);
+        self
+    }
+
+    /// Plays until the window is closed or the process is interrupted. Call it on the main thread.
+    pub fn run(self) -> Result<()> {
+        self.run_with(Settings::default()).map(drop)
+    }
+
+    /// As [`run`](Self::run), as `settings` say, and reports on the run.
+    pub fn run_with(self, settings: Settings) -> Result<Report> {
+        launch::launch(self, settings)
+    }
+}

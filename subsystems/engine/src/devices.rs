@@ -1,0 +1,58 @@
+//! The engine's threads, other than the coordinator and the window's.
+
+use tactus_audio::{AudioSettings, AudioThread, Output};
+use tactus_frame::FrameRate;
+use tactus_gpu::{GpuThread, Target};
+use tactus_io::IoThread;
+use tactus_jobs::Jobs;
+use tactus_platform::{Thread, ThreadPlan};
+use tactus_window::WindowLink;
+
+use crate::{Error, Result, Settings};
+
+/// Dropping it stops the threads: the jobs first, since they call the devices.
+pub(crate) struct Devices {
+    pub(crate) jobs: Jobs,
+    pub(crate) io: IoThread,
+    pub(crate) audio: AudioThread,
+    pub(crate) gpu: Option<GpuThread>,
+}
+
+impl Devices {
+    /// Call it on the main thread, which must make the window's surface.
+    pub(crate) fn start(
+        plan: &ThreadPlan,
+        settings: &Settings,
+        window: Option<&WindowLink>,
+        fallbacks: &mut Vec<String>,
+    ) -> Result<Self> {
+        let target = settings.gpu.then(|| match window.map(|link| Target::window(link.native())) {
+            Some(Ok(target)) => target,
+            Some(Err(why)) => {
+                fallbacks.push(format!("{why}, so drawing is offscreen"));
+                Target::offscreen()
+            }
+            None => Target::offscreen(),
+        });
+        let output = match (window, settings.frame_rate) {
+            (Some(_), _) => Output::Device,
+            (None, Some(FrameRate::UNPACED)) => Output::Stepped,
+            (None, _) => Output::RealTime,
+        };
+        let audio = AudioSettings { output, record: settings.audio_out.is_some() };
+        let start = || {
+            Ok(Self {
+                gpu: target.map(|target| GpuThread::start(plan.gpu.clone(), target)).transpose()?,
+                audio: AudioThread::start(plan.audio.clone(), audio)?,
+                io: IoThread::start(plan.io.clone())?,
+                jobs: Jobs::start(plan)?,
+            })
+        };
+        start().map_err(Error::Start)
+    }
+
+    pub(crate) fn threads(&self) -> impl Iterator<Item = &Thread> {
+        let devices = [self.io.thread(), self.audio.thread()];
+        self.jobs.threads().chain(devices).chain(self.gpu.as_ref().map(GpuThread::thread))
+    }
+}

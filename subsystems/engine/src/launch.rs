@@ -1,0 +1,101 @@
+//! What the main thread does: starts every other thread, then serves the window.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
+
+use glam::UVec2;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use tactus_jobs::TaskError;
+use tactus_platform::{Running, Thread, ThreadPlan, Topology};
+use tactus_profiler::{Label, TRACY_VERSION};
+use tactus_window::{Display, WindowLink};
+
+use crate::devices::Devices;
+use crate::session::Session;
+use crate::{App, Error, Report, Result, Settings, Tracy};
+
+/// The size of a new window, and of a headless game's picture.
+pub(crate) const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
+
+/// Says something to the player, in one line on standard error.
+pub(crate) fn notice(message: impl std::fmt::Display) {
+    use std::io::Write;
+    // With nowhere to say it, the game goes on all the same.
+    let _ = writeln!(std::io::stderr(), "tactus: {message}");
+}
+
+pub(crate) fn launch(app: App, mut settings: Settings) -> Result<Report> {
+    settings.check()?;
+    if settings.tracy != Tracy::Off {
+        tactus_profiler::start_tracy()?;
+        notice(format_args!("Tracy {TRACY_VERSION} can connect on loopback"));
+    }
+    if settings.tracy == Tracy::WaitForViewer {
+        tactus_profiler::wait_for_viewer();
+    }
+    let plan = ThreadPlan::new(&Topology::detect(), settings.workers);
+    let mut fallbacks = Vec::new();
+    let display = (!settings.headless).then(Display::connect).and_then(|connected| {
+        connected
+            .map_err(|why| fallbacks.push(format!("{why}, so the game plays itself headless")))
+            .ok()
+    });
+    let coordinator = match display {
+        Some(display) => tactus_platform::run_as(plan.window.clone(), |thread| {
+            display.run(app.title, DEFAULT_SIZE, |link| {
+                start(app, settings, &plan, Some((Closing(link), thread.clone())), fallbacks)
+            })
+        })?,
+        None => {
+            if !settings.headless {
+                settings.lose_display(app.title);
+            }
+            start(app, settings, &plan, None, fallbacks)
+        }
+    };
+    coordinator?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Ends the window's loop when dropped, however the game ends.
+struct Closing(WindowLink);
+
+impl Drop for Closing {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}
+
+/// Starts the threads from here, so that none inherits the coordinator's core.
+fn start(
+    app: App,
+    settings: Settings,
+    plan: &ThreadPlan,
+    window: Option<(Closing, Thread)>,
+    mut fallbacks: Vec<String>,
+) -> Result<Running<Result<Report>>> {
+    let (closing, window_thread) = window.unzip();
+    let window = closing.as_ref().map(|closing| closing.0.clone());
+    let interrupted = interrupt_flag()?;
+    let devices = Devices::start(plan, &settings, window.as_ref(), &mut fallbacks)?;
+    let coordinate = move |thread: &Thread| {
+        // Declared first, so that the window outlives the GPU thread.
+        let _closing = closing;
+        let own_threads = [Some(thread.clone()), window_thread];
+        let session = Session { settings, devices, window, interrupted, fallbacks, own_threads };
+        TaskError::catch(&Label::new("the game's set-up"), || session.play(app))?
+    };
+    tactus_platform::spawn(plan.coordinator.clone(), coordinate).map_err(Error::Start)
+}
+
+/// A flag that Ctrl-C and SIGTERM set from now on, in place of ending the process.
+fn interrupt_flag() -> Result<Arc<AtomicBool>> {
+    static FLAG: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+    if let Some(flag) = FLAG.get() {
+        return Ok(flag.clone());
+    }
+    let flag = FLAG.get_or_init(Arc::default);
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, flag.clone()).map_err(Error::Start)?;
+    }
+    Ok(flag.clone())
+}

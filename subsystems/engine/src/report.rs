@@ -1,0 +1,106 @@
+//! What a run measured.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+use tactus_frame::FrameStats;
+use tactus_platform::ThreadReport;
+
+/// The figures of one run.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// How many frames ran.
+    pub frames: u64,
+    /// Seconds from the first frame to the last, without start-up.
+    pub wall_s: f64,
+    /// A hash of all simulated state after the last frame, in hexadecimal.
+    pub state_hash: String,
+    /// From opening a frame until its CPU work was done, without the wait for the display.
+    pub frame_ms: FrameTimes,
+    /// Frames for which that took longer than the frame period.
+    pub late_frames: u64,
+    /// The share of the frame threads' time that they spent working. Spinning does not count.
+    pub utilisation: f64,
+    /// How many cores' worth of CPU time the background threads used during the frames.
+    pub background_cores: f64,
+    /// Gaps in the sound.
+    pub audio_underruns: u64,
+    /// Helper processes that had to be replaced. The engine starts none, so this is zero.
+    pub helper_restarts: u64,
+    /// Every thread of the engine.
+    pub threads: Vec<ThreadEntry>,
+    /// Each missing device, and what the engine did without it.
+    pub fallbacks: Vec<String>,
+    /// The files that the run wrote.
+    #[serde(skip)]
+    pub files: Vec<PathBuf>,
+}
+
+/// Frame times in milliseconds.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct FrameTimes {
+    /// The median.
+    pub p50: f64,
+    /// The 99th percentile.
+    pub p99: f64,
+    /// The longest.
+    pub max: f64,
+}
+
+/// One thread, as the OS ran it.
+#[derive(Clone, Debug, Serialize)]
+pub struct ThreadEntry {
+    /// Its name in debuggers and in Tracy.
+    pub name: String,
+    /// `coordinator`, `worker`, `background`, `io`, `audio`, `gpu` or `window`.
+    pub role: &'static str,
+    /// The CPUs that it may use.
+    pub cpus: Vec<usize>,
+    /// `idle`, `normal` or `high`.
+    pub priority: &'static str,
+    /// What the OS refused it, and why.
+    pub refused: Option<String>,
+    /// How often it left a CPU, where the OS counts that.
+    pub context_switches: Option<u64>,
+    /// How often it was woken and found nothing to do.
+    pub empty_wakes: u64,
+}
+
+impl From<ThreadReport> for ThreadEntry {
+    fn from(report: ThreadReport) -> Self {
+        let ThreadReport { name, role, cpus, priority, refused, context_switches, empty_wakes } =
+            report;
+        let (role, priority) = (role.name(), priority.name());
+        Self { name, role, cpus, priority, refused, context_switches, empty_wakes }
+    }
+}
+
+impl Report {
+    pub(crate) fn of_frames(stats: &FrameStats, frame_threads: usize) -> Self {
+        let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
+        let cores = |time: Duration| {
+            if stats.wall.is_zero() { 0.0 } else { time.div_duration_f64(stats.wall) }
+        };
+        Self {
+            frames: stats.frames(),
+            wall_s: stats.wall.as_secs_f64(),
+            frame_ms: FrameTimes {
+                p50: ms(stats.percentile(50.0)),
+                p99: ms(stats.percentile(99.0)),
+                max: ms(stats.longest),
+            },
+            late_frames: stats.late,
+            utilisation: cores(stats.busy) / frame_threads as f64,
+            background_cores: cores(stats.background),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Vec<u8> {
+        let mut json = serde_json::to_vec_pretty(self).expect("a report is plain data");
+        json.push(b'\n');
+        json
+    }
+}
