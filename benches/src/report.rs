@@ -1,0 +1,171 @@
+//! Turns results into tables, verdicts and JSON.
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde_json::Value;
+
+use crate::drivers::Scheduler;
+use crate::rows::{Metric, Role, Row, Target};
+use crate::suite::Results;
+use crate::trial::Threads;
+
+/// What "no slower" allows for noise.
+const NOISE_ALLOWANCE: f64 = 1.02;
+
+/// How many times faster than each peer Tactus must be overall.
+const HEADLINE_TARGET: f64 = 2.0;
+
+/// Background throughput counts only from peers whose p99 is below this.
+const PLAYABLE_P99_MICROS: f64 = 5_000.0;
+
+pub struct Report<'a> {
+    pub rows: &'a [Row],
+    pub schedulers: &'a [Scheduler],
+    pub results: &'a Results,
+}
+
+impl Report<'_> {
+    pub fn print(&self, with_ways: bool) {
+        println!("{} threads. A ratio above 1 favours Tactus.", Threads::PerCore.count());
+        let (untuned, specified) = self.rows.iter().partition(|row| row.role == Role::Untuned);
+        print_table("Workloads", self.figures(specified));
+        print_table("Geometric mean of the timed workloads", self.means());
+        print_table("Untuned shapes", self.figures(untuned));
+        if with_ways {
+            print_table("Ways (/N: items per chunk)", self.ways());
+        }
+        for (_, message) in self.results.failures() {
+            println!("FAILED: {message}");
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let figures = |row| -> Value {
+            let entry = |&each: &Scheduler| Some((each.to_string(), self.figure(row, each)?));
+            self.schedulers.iter().filter_map(entry).collect()
+        };
+        self.rows.iter().map(|row| (row.name, figures(row))).collect()
+    }
+
+    fn figure(&self, row: &Row, scheduler: Scheduler) -> Option<f64> {
+        self.results.figure(row.experiment, scheduler, row.metric)
+    }
+
+    /// The best figure in `row` from a scheduler that is `among` the wanted ones.
+    fn best(&self, row: &Row, among: impl Fn(Scheduler) -> bool) -> Option<(Scheduler, f64)> {
+        let entries = (self.schedulers.iter().filter(|&&each| among(each)))
+            .filter_map(|&each| Some((each, self.figure(row, each)?)));
+        if row.metric != Metric::BackgroundCores {
+            return entries.min_by(|a, b| a.1.total_cmp(&b.1));
+        }
+        let p99 = |each| self.results.figure(row.experiment, each, Metric::Micros);
+        entries
+            .filter(|&(each, _)| p99(each).is_some_and(|p99| p99 < PLAYABLE_P99_MICROS))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// How many times better Tactus is than `other`.
+    fn ratio(&self, row: &Row, other: f64) -> Option<f64> {
+        let own = self.figure(row, Scheduler::Tactus)?;
+        Some(if row.metric == Metric::BackgroundCores { own / other } else { other / own })
+    }
+
+    fn verdict(&self, row: &Row, target: Target, best: Option<f64>) -> [String; 2] {
+        let own = self.figure(row, Scheduler::Tactus);
+        let within = |times: f64, base: Option<f64>| Some(own? <= times * base?);
+        let (wording, is_met) = match target {
+            Target::NoSlowerThanBest => ("no slower".into(), within(NOISE_ALLOWANCE, best)),
+            Target::TimesFasterThanBest(n) => (format!("{n}× faster"), within(n.recip(), best)),
+            Target::WithinTimesBest(n) => (format!("≤ {n} × best"), within(n, best)),
+            Target::WithinTimesSerial(n) => {
+                (format!("≤ {n} × serial"), within(n, self.figure(row, Scheduler::Serial)))
+            }
+            Target::AtLeast(least) => (format!("≥ {least}"), own.map(|own| own >= least)),
+        };
+        [wording, cell(is_met.map(met_or_missed))]
+    }
+
+    /// Each line of a table with a column for each scheduler that has something to show.
+    fn grid(&self, rows: &[&Row], show: impl Fn(&Row, Scheduler) -> Option<String>) -> Lines {
+        let mut columns = self.schedulers.to_vec();
+        columns.retain(|&each| rows.iter().any(|row| show(row, each).is_some()));
+        let line = |first: &str, rest: &dyn Fn(Scheduler) -> String| {
+            [first.to_owned()].into_iter().chain(columns.iter().map(|&each| rest(each))).collect()
+        };
+        let header = line("", &|each| each.to_string().replace('_', "\n"));
+        let body = rows.iter().map(|row| line(row.name, &|each| cell(show(row, each))));
+        Lines { header, body: body.collect() }
+    }
+
+    fn figures(&self, rows: Vec<&Row>) -> Lines {
+        let mut lines = self.grid(&rows, |row, each| self.figure(row, each).map(rounded));
+        lines.header.extend(["best peer", "ratio"].map(String::from));
+        if rows.iter().any(|row| row.target.is_some()) {
+            lines.header.extend(["target", ""].map(String::from));
+        }
+        for (row, line) in rows.into_iter().zip(&mut lines.body) {
+            let (peer, best) = self.best(row, |each| each.peer().is_some()).unzip();
+            let ratio = best.and_then(|best| self.ratio(row, best));
+            line.extend([cell(peer), cell(ratio.map(|ratio| format!("{ratio:.2}")))]);
+            line.extend(row.target.into_iter().flat_map(|target| self.verdict(row, target, best)));
+        }
+        lines
+    }
+
+    fn means(&self) -> Lines {
+        let mut peers: Vec<_> = self.schedulers.iter().filter_map(|each| each.peer()).collect();
+        peers.dedup();
+        let line = |peer: &str| {
+            let logs: Vec<_> = (self.rows.iter().filter(|row| row.role == Role::Headline))
+                .filter_map(|row| self.ratio(row, self.best(row, |s| s.peer() == Some(peer))?.1))
+                .map(f64::ln)
+                .collect();
+            let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
+            let (target, verdict) =
+                (format!("≥ {HEADLINE_TARGET}"), met_or_missed(mean >= HEADLINE_TARGET).into());
+            (!logs.is_empty()).then(|| {
+                vec![peer.into(), logs.len().to_string(), format!("{mean:.2}"), target, verdict]
+            })
+        };
+        let header = ["peer", "rows", "ratio", "target", ""].map(String::from).into();
+        Lines { header, body: peers.into_iter().filter_map(line).collect() }
+    }
+
+    fn ways(&self) -> Lines {
+        self.grid(&self.rows.iter().collect::<Vec<_>>(), |row, each| {
+            let trial = each.peer().and(self.results.winner(row.experiment, each))?;
+            let is_blind = trial.experiment.workload != row.experiment.workload;
+            Some(format!("{}{}", trial.way, if is_blind { " blind" } else { "" }))
+        })
+    }
+}
+
+struct Lines {
+    header: Vec<String>,
+    body: Vec<Vec<String>>,
+}
+
+fn print_table(title: &str, lines: Lines) {
+    if lines.body.is_empty() {
+        return;
+    }
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(lines.header).add_rows(lines.body);
+    for column in table.column_iter_mut().skip(1) {
+        column.set_cell_alignment(CellAlignment::Right);
+    }
+    println!("\n{title}\n{}", table.trim_fmt());
+}
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map_or_else(|| "-".into(), |value| value.to_string())
+}
+
+fn met_or_missed(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "MISSED" }
+}
+
+/// To about three significant digits.
+fn rounded(figure: f64) -> String {
+    let decimals = usize::from(figure < 100.0) + usize::from(figure < 10.0);
+    format!("{figure:.decimals$}")
+}

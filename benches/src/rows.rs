@@ -1,0 +1,153 @@
+//! Every row: its workload, its sizes and its target.
+
+use crate::trial::{Experiment, Figures, Threads};
+use crate::work::UNIT;
+use crate::workloads::{
+    Batch, Graph, Hitch, Items, JoinTree, Loop, Nest, PingPong, Setting, Shape, Workload,
+};
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub name: &'static str,
+    pub experiment: Experiment,
+    pub metric: Metric,
+    pub target: Option<Target>,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// In the first table, and in the geometric mean.
+    Headline,
+    /// In the first table only.
+    Supporting,
+    /// In the second table: a shape that the scheduler was not designed around.
+    Untuned,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Metric {
+    Nanos,
+    Micros,
+    BackgroundCores,
+    SwitchesPerFrame,
+    BytesPerJob,
+}
+
+impl Metric {
+    pub fn read(self, figures: &Figures) -> Option<f64> {
+        match self {
+            Self::Nanos => Some(figures.nanos),
+            Self::Micros => Some(figures.nanos / 1e3),
+            Self::BackgroundCores => figures.background_cores,
+            Self::SwitchesPerFrame => figures.switches_per_frame,
+            Self::BytesPerJob => figures.bytes_per_job,
+        }
+    }
+}
+
+/// What Tactus's figure must be.
+#[derive(Clone, Copy)]
+pub enum Target {
+    NoSlowerThanBest,
+    TimesFasterThanBest(f64),
+    WithinTimesBest(f64),
+    WithinTimesSerial(f64),
+    AtLeast(f64),
+}
+
+pub fn all() -> Vec<Row> {
+    let untuned = untuned().into_iter().map(|row| Row { role: Role::Untuned, ..row });
+    specified().into_iter().chain(untuned).collect()
+}
+
+#[rustfmt::skip]
+fn specified() -> Vec<Row> {
+    use {Metric::*, Setting::*, Target::*};
+
+    let lattice = |steps, allows_layers| Workload::Graph(Graph {
+        shape: Shape::Lattice { layers: 20, width: 50 }, steps, allows_layers,
+    });
+    let hitch = |checkpoints| Workload::Hitch(Hitch {
+        hz: 120, frame: Items::even(256, 16 * UNIT), jobs: 4, slices: 200, slice_steps: 50 * UNIT, checkpoints,
+    });
+    let (polite, blind) = (hitch(true), hitch(false));
+    vec![
+        row("join_ns", Nanos, tree(20, 0)).headline(NoSlowerThanBest),
+        row("spawn_ns", Nanos, scope(10_000, 0)).headline(TimesFasterThanBest(3.0)),
+        row("tiny_ns", Nanos, looped(Items::even(64, 7), Batched(1_000))).headline(WithinTimesSerial(1.15)),
+        row("tick_us", Micros, looped(Items::even(64, UNIT / 4), Tick { phases: 200, serial_steps: 10 * UNIT })).headline(NoSlowerThanBest),
+        row("skew_us", Micros, looped(Items::even(1_024, UNIT).with_heavy(0..64, 50 * UNIT), Alone)).headline(NoSlowerThanBest),
+        row("graph0_us", Micros, lattice(0, true)).headline(TimesFasterThanBest(3.0)),
+        row("graph0_edges_us", Micros, lattice(0, false)),
+        row("graph1_us", Micros, lattice(UNIT, true)).headline(NoSlowerThanBest),
+        row("cold_us", Micros, looped(Items::even(64, UNIT), Cold { serial_steps: 2_000 * UNIT })).headline(WithinTimesBest(1.15)),
+        row("paced_cpu_us", Micros, looped(Items::even(250, 4 * UNIT), Paced { hz: 60 })).headline(WithinTimesSerial(1.10)),
+        row("hitch_p99_us", Micros, polite).headline(TimesFasterThanBest(1.85)),
+        row("hitch_bg_cores", BackgroundCores, polite).aim(AtLeast(1.5)),
+        row("hitch_switches", SwitchesPerFrame, polite),
+        row("hitch_blind_p99_us", Micros, blind).aim(TimesFasterThanBest(1.6)),
+        row("hitch_blind_switches", SwitchesPerFrame, blind),
+        row("hitch_blind_unpinned_p99_us", Micros, blind).on(Threads::Unpinned),
+    ]
+}
+
+#[rustfmt::skip]
+fn untuned() -> Vec<Row> {
+    use {Metric::*, Setting::*};
+
+    let graph = |shape| Workload::Graph(Graph { shape, steps: UNIT, allows_layers: true });
+    let tasks = |len| Workload::Tasks(Batch { len, steps: 0 });
+    vec![
+        row("loop_8_heavy_us", Micros, looped(Items::even(8, 200 * UNIT), Alone)),
+        row("loop_1k_us", Micros, looped(Items::even(1_000, UNIT), Alone)),
+        row("loop_1m_trivial_us", Micros, looped(Items::even(1_000_000, 1), Alone)),
+        row("skew_end_us", Micros, looped(Items::even(1_024, UNIT).with_heavy(960..1_024, 50 * UNIT), Alone)),
+        row("nested_us", Micros, Workload::Nest(Nest { outer: 15, inner: 128, steps: UNIT })),
+        row("crowded_us", Micros, looped(Items::even(1_000, UNIT), Alone)).on(Threads::Crowded(4)),
+        row("join_work_ns", Nanos, tree(12, UNIT)),
+        row("chain_us", Micros, graph(Shape::Chain { len: 1_000 })),
+        row("fan_us", Micros, graph(Shape::Fan { width: 2_000 })),
+        row("scope_work_ns", Nanos, scope(10_000, UNIT)),
+        row("scope_10k_ns", Nanos, scope(10_000, 0)),
+        row("scope_1m_ns", Nanos, scope(1_000_000, 0)),
+        row("scope_10k_bytes", BytesPerJob, scope(10_000, 0)),
+        row("scope_1m_bytes", BytesPerJob, scope(1_000_000, 0)),
+        row("tasks_10k_ns", Nanos, tasks(10_000)),
+        row("tasks_1m_ns", Nanos, tasks(1_000_000)),
+        row("tasks_10k_bytes", BytesPerJob, tasks(10_000)),
+        row("tasks_1m_bytes", BytesPerJob, tasks(1_000_000)),
+        row("ping_pong_ns", Nanos, Workload::PingPong(PingPong { round_trips: 1_000 })),
+    ]
+}
+
+fn looped(items: Items, setting: Setting) -> Workload {
+    Workload::Loop(Loop { items, setting })
+}
+
+fn tree(depth: u32, leaf_steps: u32) -> Workload {
+    Workload::JoinTree(JoinTree { depth, leaf_steps })
+}
+
+fn scope(len: usize, steps: u32) -> Workload {
+    Workload::Scope(Batch { len, steps })
+}
+
+fn row(name: &'static str, metric: Metric, workload: Workload) -> Row {
+    let experiment = Experiment { workload, threads: Threads::PerCore };
+    Row { name, experiment, metric, target: None, role: Role::Supporting }
+}
+
+impl Row {
+    fn aim(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    fn headline(self, target: Target) -> Self {
+        Self { role: Role::Headline, ..self.aim(target) }
+    }
+
+    fn on(self, threads: Threads) -> Self {
+        Self { experiment: Experiment { threads, ..self.experiment }, ..self }
+    }
+}

@@ -1,0 +1,93 @@
+//! Clocks, sampling and pacing, the same for every scheduler.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::time::ClockId;
+use serde::{Deserialize, Serialize};
+
+/// How long one measurement runs.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Effort {
+    /// Of an unpaced row's sampling. Its warm-up takes a third as long again.
+    pub duration: Duration,
+    /// Cuts the paced rows to a few frames.
+    pub quick: bool,
+}
+
+impl Effort {
+    /// The median of what `sample` returns once warm, in nanoseconds.
+    pub fn median_nanos(self, mut sample: impl FnMut() -> Duration) -> f64 {
+        let mut sample_for = |duration| {
+            let (start, mut nanos) = (Instant::now(), Vec::new());
+            while nanos.is_empty() || start.elapsed() < duration {
+                nanos.push(sample().as_nanos() as f64);
+            }
+            nanos
+        };
+        sample_for(self.duration / 3);
+        quantile(sample_for(self.duration), 0.5).expect("at least one sample")
+    }
+
+    /// How many frames to run in place of `full`.
+    pub fn frames(self, full: usize) -> usize {
+        if self.quick { full.min(2) } else { full }
+    }
+}
+
+pub fn time(body: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    body();
+    start.elapsed()
+}
+
+/// The least value that `share` of the values do not exceed.
+pub fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    let rank = (values.len() as f64 * share).ceil() as usize;
+    values.get(rank.saturating_sub(1)).copied()
+}
+
+/// Absolute frame deadlines. A late frame waits for the next one, as it would for a display.
+pub struct Pacer {
+    period: Duration,
+    deadline: Instant,
+}
+
+impl Pacer {
+    pub fn new(hz: u32) -> Self {
+        Self { period: Duration::from_secs(1) / hz, deadline: Instant::now() }
+    }
+
+    pub fn wait(&mut self) {
+        let now = Instant::now();
+        while self.deadline <= now {
+            self.deadline += self.period;
+        }
+        thread::sleep(self.deadline - now);
+    }
+}
+
+/// The CPU time of all of this process's threads.
+pub fn cpu_time() -> Duration {
+    ClockId::CLOCK_PROCESS_CPUTIME_ID.now().expect("a process CPU clock").into()
+}
+
+/// The context switches of all of this process's threads, voluntary or not.
+pub fn context_switches() -> f64 {
+    let usage = getrusage(UsageWho::RUSAGE_SELF).expect("a process can read its own usage");
+    (usage.voluntary_context_switches() + usage.involuntary_context_switches()) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_take_the_nearest_rank() {
+        assert_eq!(quantile(vec![5.0, 1.0, 3.0], 0.5), Some(3.0));
+        assert_eq!(quantile((1..=300).map(f64::from).collect(), 0.99), Some(297.0));
+        assert_eq!(quantile(Vec::new(), 0.5), None);
+    }
+}

@@ -1,0 +1,105 @@
+//! One measurement, and the process that makes it.
+
+use std::error::Error;
+use std::num::NonZero;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
+
+use serde::{Deserialize, Serialize};
+use wait_timeout::ChildExt;
+
+use crate::drivers::Scheduler;
+use crate::timing::Effort;
+use crate::way::Way;
+use crate::workloads::Workload;
+
+/// Several times the longest paced row.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// The threads that a scheduler is given.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Threads {
+    /// One for each core, placed as the scheduler does by default.
+    PerCore,
+    /// One for each core, with Tactus's pinning off.
+    Unpinned,
+    /// This many for each core.
+    Crowded(usize),
+}
+
+impl Threads {
+    /// How many there are, the caller included.
+    pub fn count(self) -> usize {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        match self {
+            Self::PerCore | Self::Unpinned => cores,
+            Self::Crowded(factor) => cores * factor,
+        }
+    }
+
+    /// How many there are beside the caller.
+    pub fn workers(self) -> usize {
+        self.count() - 1
+    }
+}
+
+/// What one or more rows read their figures from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Experiment {
+    pub workload: Workload,
+    pub threads: Threads,
+}
+
+/// One scheduler doing an experiment in one way.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Trial {
+    pub scheduler: Scheduler,
+    pub experiment: Experiment,
+    pub way: Way,
+}
+
+/// What a trial found.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Figures {
+    /// The time that the workload defines. Ways are ranked by it.
+    pub nanos: f64,
+    pub background_cores: Option<f64>,
+    pub switches_per_frame: Option<f64>,
+    pub bytes_per_job: Option<f64>,
+}
+
+impl Figures {
+    pub fn of(nanos: f64) -> Self {
+        Self { nanos, ..Self::default() }
+    }
+}
+
+impl Trial {
+    /// Measures in a new process, which is killed if it hangs.
+    pub fn run(&self, effort: Effort) -> Result<Figures, Box<dyn Error>> {
+        let mut child = Command::new(env::current_exe()?)
+            .args(["--trial", &serde_json::to_string(&(self, effort))?])
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let limit = PATIENCE + 2 * effort.duration;
+        match child.wait_timeout(limit)? {
+            Some(status) if status.success() => {
+                Ok(serde_json::from_reader(child.stdout.expect("it was piped"))?)
+            }
+            Some(status) => Err(format!("failed with {status}").into()),
+            None => {
+                child.kill()?;
+                child.wait()?;
+                Err(format!("did not finish in {} s", limit.as_secs()).into())
+            }
+        }
+    }
+}
+
+/// The child's side of [`Trial::run`].
+pub fn serve(request: &str) -> Result<(), Box<dyn Error>> {
+    let (trial, effort): (Trial, Effort) = serde_json::from_str(request)?;
+    println!("{}", serde_json::to_string(&trial.scheduler.measure(&trial, effort)?)?);
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! The work that every scheduler is given, and the check that it was done.
+
+use std::hint::black_box;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Steps in one unit of work.
+pub const UNIT: u32 = 700;
+
+const ODD_CONSTANT: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Does `steps` dependent steps of arithmetic.
+#[inline(never)]
+pub fn compute(steps: u32) {
+    black_box((0..steps).fold(black_box(1_u64), |x, _| (x ^ (x >> 29)).wrapping_mul(ODD_CONSTANT)));
+}
+
+/// Counts how often each item runs. Until the audit, that costs one predictable branch.
+#[derive(Default)]
+pub struct Ledger {
+    runs: OnceLock<Box<[AtomicU32]>>,
+}
+
+impl Ledger {
+    #[inline]
+    pub fn record(&self, item: usize) {
+        if let Some(runs) = self.runs.get() {
+            runs[item].fetch_add(1, Relaxed);
+        }
+    }
+
+    /// During the audit, panics unless all of `items` have run.
+    #[inline]
+    pub fn require<I: IntoIterator<Item = usize>>(&self, items: impl FnOnce() -> I) {
+        if let Some(runs) = self.runs.get() {
+            for item in items() {
+                assert!(runs[item].load(Relaxed) > 0, "item {item} ran after its successor");
+            }
+        }
+    }
+
+    /// Panics unless `iteration` runs each of `len` items exactly `times` times.
+    pub fn audit(&self, len: usize, times: u32, iteration: impl FnOnce()) {
+        let runs = self.runs.get_or_init(|| (0..len).map(|_| AtomicU32::new(0)).collect());
+        iteration();
+        for (item, runs) in runs.iter().enumerate() {
+            assert_eq!(runs.load(Relaxed), times, "runs of item {item}");
+        }
+    }
+}
+
+/// Keeps `value` until the process ends, for schedulers whose jobs cannot borrow.
+pub fn leak<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "runs of item 1")]
+    fn the_audit_finds_a_skipped_item() {
+        let ledger = Ledger::default();
+        ledger.audit(2, 1, || ledger.record(0));
+    }
+
+    #[test]
+    #[should_panic(expected = "runs of item 0")]
+    fn the_audit_finds_a_repeated_item() {
+        let ledger = Ledger::default();
+        ledger.audit(1, 1, || (0..2).for_each(|_| ledger.record(0)));
+    }
+
+    #[test]
+    #[should_panic(expected = "item 0 ran after")]
+    fn the_audit_finds_a_broken_order() {
+        let ledger = Ledger::default();
+        ledger.audit(2, 1, || ledger.require(|| [0]));
+    }
+}
