@@ -9,8 +9,11 @@
 //! - Tactus runs in its default configuration. A peer starts with every [`way::Way`] of doing a
 //!   row: its best two go on to the second round, and its best one to the rest. A row that it
 //!   cannot express is absent.
+//! - A peer may run a graph as one loop per layer, except in `graph0_edges_us`. Its checkpoint is
+//!   its own way to yield, if it has one, and it may also do without.
 //! - All schedulers call the same compiled bodies. After the timing, one more iteration checks
 //!   that each item ran exactly once, and each graph node after its predecessors.
+//! - Bytes per job are the peak growth of the heap while a cold scheduler queues a whole batch.
 //! - The headline is the geometric mean of peer ÷ Tactus over the timed rows that the peer
 //!   supports, with the peer's best variant in each row.
 //!
@@ -91,8 +94,7 @@ fn compare(options: &Options) -> Result<(), Box<dyn Error>> {
     rows.retain(|row| options.rows.is_empty() || options.rows.iter().any(|name| name == row.name));
     let mut schedulers = Scheduler::value_variants().to_vec();
     schedulers.retain(|each| options.schedulers.is_empty() || options.schedulers.contains(each));
-    let effort =
-        Effort { duration: Duration::from_millis(options.millis.into()), quick: options.quick };
+    let effort = Effort::new(Duration::from_millis(options.millis.into()), options.quick);
 
     let results = suite::run(&rows, &schedulers, options.rounds.get(), effort);
     let report = report::Report { rows: &rows, schedulers: &schedulers, results: &results };

@@ -10,24 +10,29 @@ use serde::{Deserialize, Serialize};
 /// How long one measurement runs.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Effort {
-    /// Of an unpaced row's sampling. Its warm-up takes a third as long again.
+    /// Of an unpaced row's sampling.
     pub duration: Duration,
+    pub warm_up: Duration,
     /// Cuts the paced rows to a few frames.
     pub quick: bool,
 }
 
 impl Effort {
+    pub fn new(duration: Duration, quick: bool) -> Self {
+        Self { duration, warm_up: duration / 3, quick }
+    }
+
     /// The median of what `sample` returns once warm, in nanoseconds.
     pub fn median_nanos(self, mut sample: impl FnMut() -> Duration) -> f64 {
-        let mut sample_for = |duration| {
-            let (start, mut nanos) = (Instant::now(), Vec::new());
-            while nanos.is_empty() || start.elapsed() < duration {
-                nanos.push(sample().as_nanos() as f64);
-            }
-            nanos
-        };
-        sample_for(self.duration / 3);
-        quantile(sample_for(self.duration), 0.5).expect("at least one sample")
+        let start = Instant::now();
+        while start.elapsed() < self.warm_up {
+            sample();
+        }
+        let (start, mut nanos) = (Instant::now(), Vec::new());
+        while nanos.is_empty() || start.elapsed() < self.duration {
+            nanos.push(sample().as_nanos() as f64);
+        }
+        quantile(nanos, 0.5).expect("at least one sample")
     }
 
     /// How many frames to run in place of `full`.

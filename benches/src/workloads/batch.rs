@@ -4,6 +4,7 @@ use std::hint::spin_loop;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, ThreadId};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,9 +35,11 @@ impl Batch {
             caller: thread::current().id(),
         });
         let frame = |_: &mut D| run(work);
-        // First, while the scheduler has no memory to reuse.
+        // First, while the scheduler has no memory to reuse. This also warms it up.
+        let start = Instant::now();
         let bytes = heap::peak_growth(|| driver.frame(frame));
-        let nanos = driver.time_frames(effort, frame);
+        let warm_up = effort.warm_up.saturating_sub(start.elapsed());
+        let nanos = driver.time_frames(Effort { warm_up, ..effort }, frame);
         work.ledger.audit(self.len, 1, || driver.frame(frame));
         let jobs = self.len as f64;
         Figures { bytes_per_job: Some(bytes as f64 / jobs), ..Figures::of(nanos / jobs) }

@@ -41,7 +41,7 @@ impl Hitch {
         effort: Effort,
         queue_job: impl Fn(&'static Backlog),
     ) -> Figures {
-        let calibration = Effort { duration: CALIBRATION, ..effort };
+        let calibration = Effort::new(CALIBRATION, effort.quick);
         let slice_nanos = calibration.median_nanos(|| time(|| compute(self.slice_steps)));
         let backlog = leak(Backlog { hitch: self, slices_done: 0.into(), is_open: true.into() });
         (0..self.jobs).for_each(|_| queue_job(backlog));
