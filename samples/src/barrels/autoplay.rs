@@ -3,7 +3,7 @@
 use tactus::prelude::*;
 
 use super::camera::View;
-use super::round::Round;
+use super::round::{Round, SHOTS};
 use super::tank::Tank;
 use super::yard::Yard;
 
@@ -27,8 +27,9 @@ pub fn play(
     if round.is_over || round.quiet_steps == 0 {
         return;
     }
-    // Each round it starts from a different part of the yard.
-    let spot = tank.position + vec3((round.number as f32 * 2.4).sin() * 9.0 + 3.0, 0.0, -13.0);
+    // It looks in another direction for each shot, so that it does not repeat a miss.
+    let attempt = (round.number as usize * SHOTS + round.chains.len()) as f32;
+    let spot = tank.position + vec3((attempt * 2.4).sin() * 9.0 - 3.0, 0.0, -9.0);
     let barrels = yard.barrels().map(|barrel| barrel.motion.position.with_y(0.0));
     let Some(target) = barrels.min_by(|a, b| a.distance(spot).total_cmp(&b.distance(spot))) else {
         return;

@@ -10,13 +10,13 @@ use super::yard::{Kind, Yard};
 use super::{Dice, Event, Events};
 
 /// A blast lights the barrels within this distance, unless a container is in the way.
-pub const LIGHTING_RADIUS: f32 = 1.9;
+pub const LIGHTING_RADIUS: f32 = 2.1;
 const THROWING_RADIUS: f32 = 3.6;
 /// The speed that a blast gives to what is at its centre, in metres per second.
 const THROW_SPEED: f32 = 4.6;
 /// Blast after blast cannot speed anything up beyond this.
 const FASTEST: f32 = 9.0;
-const FUSE_STEPS: std::ops::Range<u32> = 22..64;
+const FUSE_STEPS: std::ops::Range<u32> = 20..58;
 
 pub fn explode(
     mut yard: ResMut<Yard>,
@@ -75,7 +75,7 @@ fn blast(centre: Vec3, shot: usize, yard: &mut Yard, physics: &mut Physics, dice
             prop.kind = Kind::Burning { shot, fuse: dice.u32(FUSE_STEPS) };
         }
         let strength = 1.0 - offset.length() / THROWING_RADIUS;
-        let away = offset.normalize_or(Vec3::Y) + Vec3::Y * 1.1 + dice.scatter() * 0.3;
+        let away = offset.normalize_or(Vec3::Y) + Vec3::Y * 0.8 + dice.scatter() * 0.3;
         let thrown = (motion.velocity + away * THROW_SPEED * strength).clamp_length_max(FASTEST);
         physics.push(body, thrown - motion.velocity, dice.scatter() * 7.0 * strength);
     }
@@ -98,7 +98,6 @@ mod tests {
         };
         let mut physics = Physics::default();
         let mut yard = Yard::new(&layout, &mut physics);
-        physics.step(1e-6);
         blast(vec3(0.0, 0.5, 0.0), 0, &mut yard, &mut physics, &mut Rng::with_seed(0));
         let speed = physics.motion(yard.props[0].body).unwrap().velocity.length();
         (yard.burning().count() == 1, speed > 0.5)

@@ -10,7 +10,7 @@ use super::{Event, Events};
 /// From the point that it looks at to the camera.
 const BOOM: Vec3 = vec3(0.0, 19.0, 20.0);
 /// It looks this far beyond the tank, where the player will mostly aim.
-const LEAD: Vec3 = vec3(0.0, 0.0, -7.0);
+const LEAD: Vec3 = vec3(0.0, 0.0, -6.0);
 
 #[derive(Serialize)]
 pub struct View {

@@ -49,7 +49,7 @@ pub fn draw(mut scene: ResMut<Scene>, round: Res<Round>, yard: Res<Yard>) {
                 .size(size)
                 .bold()
                 .color(GOLD.alpha(fade));
-            let worth = format_args!("×{} points", multiplier(chain));
+            let worth = format_args!("points ×{}", multiplier(chain));
             scene
                 .text(Anchor::TOP, vec2(0.0, 32.0 + size), worth)
                 .size(20.0)

@@ -11,9 +11,9 @@ use super::{Dice, ground};
 pub const BARREL_RADIUS: f32 = 0.4;
 pub const BARREL_HEIGHT: f32 = 1.1;
 pub const CRATE_SIDE: f32 = 0.95;
-pub const CONTAINER_SIZE: Vec3 = vec3(6.0, 2.6, 2.4);
+pub const CONTAINER_SIZE: Vec3 = vec3(5.8, 2.6, 2.4);
 
-const PLOT_SIDE: f32 = 7.0;
+const PLOT_SIDE: f32 = 6.6;
 /// Clear ground along the near wall, where the tank starts.
 const APRON: f32 = 6.0;
 const BARREL_SPACING: f32 = 2.0 * BARREL_RADIUS + 0.12;
@@ -74,7 +74,7 @@ impl Layout {
 
     fn fill(&mut self, plot: Plot, middle: Vec3, dice: &mut Rng) {
         let upright = |centre, turn| Place { centre, rotation: Quat::from_rotation_y(turn) };
-        let nudged = middle + ground(dice.scatter().xz()) * 0.9;
+        let nudged = middle + ground(dice.scatter().xz()) * 0.6;
         match plot {
             Plot::Container => {
                 let turn =

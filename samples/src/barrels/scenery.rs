@@ -82,7 +82,7 @@ fn walls(half: Vec2) -> impl Iterator<Item = Shape> {
 
 fn container(paint: Color) -> Shape {
     let rib =
-        |n: i32| Shape::cuboid(CONTAINER_SIZE.with_x(0.2), paint).at(Vec3::X * n as f32 * 0.48);
+        |n: i32| Shape::cuboid(CONTAINER_SIZE.with_x(0.2), paint).at(Vec3::X * n as f32 * 0.465);
     Shape::cuboid(CONTAINER_SIZE - 0.14, paint * 0.7)
         .with((-6..=6).map(rib).collect())
         .finish(0.1, 0.55)

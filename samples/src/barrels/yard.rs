@@ -66,7 +66,10 @@ impl Yard {
                 Motion { position: place.centre, rotation: place.rotation, ..Motion::default() };
             Prop { body: physics.add(placed(body, place)), motion, kind }
         });
-        Self { props: props.collect(), containers }
+        let props = props.collect();
+        // Finding all the first contacts is slow, so it is done here and not in the first frame.
+        physics.step(1e-3);
+        Self { props, containers }
     }
 
     pub fn prop_mut(&mut self, body: BodyId) -> Option<&mut Prop> {

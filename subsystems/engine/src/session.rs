@@ -89,7 +89,8 @@ impl Session {
         let App { mut world, loaders, autoplay, step, mut draw, .. } = app;
         let (io, jobs) = (self.devices.io.io(), self.devices.jobs.spawner());
         let content = Content::new(io.clone(), jobs.clone(), renderer);
-        jobs.enter(|| loaders.into_iter().try_for_each(|load| load(&content, &mut world)))?;
+        let load_all = || loaders.into_iter().try_for_each(|load| load(&content, &mut world));
+        jobs.enter(|| tactus_jobs::join(load_all, tactus_render::prepare_font)).0?;
         if world.get_mut::<Scene>().is_none() {
             world.insert(Scene::default());
         }

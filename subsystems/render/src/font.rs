@@ -30,6 +30,11 @@ pub(crate) static FONT: LazyLock<Font> = LazyLock::new(|| {
     Font { face, em, fields: (0..CELLS).map(|_| OnceLock::new()).collect() }
 });
 
+/// Computes the glyphs of printable ASCII, which would otherwise slow the first frames to use them.
+pub fn prepare_font() {
+    tactus_jobs::for_each(0x21..0x7f, |code| _ = FONT.field(FONT.glyph(char::from(code as u8))));
+}
+
 /// All lengths are in ems, with Y down from the baseline.
 pub(crate) struct Font {
     face: FontRef<'static>,

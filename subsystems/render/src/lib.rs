@@ -45,6 +45,7 @@ mod scene;
 pub use bounds::Aabb;
 pub use color::Color;
 pub use draw::{Quality, Renderer};
+pub use font::prepare_font;
 pub use model::{
     AlphaMode, Filter, Image, Material, Mesh, MeshInstance, Model, ModelData, ModelError, ModelId,
     Primitive, Shape, Texture, Wrap,

@@ -1,0 +1,19 @@
+//! The launcher, run as a real process against real servers.
+//!
+//! A test that needs a program or an adapter which is missing says so and passes, unless
+//! `TACTUS_REQUIRE_DEVICES` is set.
+
+mod cli;
+mod files;
+mod headless;
+mod real_files;
+mod support;
+
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(target_os = "linux")]
+mod process;
+#[cfg(target_os = "linux")]
+mod tracy;
+#[cfg(target_os = "linux")]
+mod window;

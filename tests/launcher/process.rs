@@ -1,0 +1,81 @@
+//! What the OS sees of a running game: its threads, system calls and signals.
+
+use std::fs;
+
+use crate::support::*;
+
+impl Running {
+    pub fn thread_names(&mut self) -> Vec<String> {
+        let tasks = fs::read_dir(format!("/proc/{}/task", self.child().id())).unwrap();
+        let names =
+            tasks.filter_map(|task| fs::read_to_string(task.ok()?.path().join("comm")).ok());
+        names.map(|name| name.trim().to_owned()).collect()
+    }
+
+    /// Returns once all of the engine's threads have been started.
+    pub fn started(mut self) -> Self {
+        until("the game starts", || {
+            self.thread_names().contains(&"coordinator".into()).then_some(())
+        });
+        self
+    }
+
+    pub fn signal(&mut self, signal: &str) {
+        let kill = format!("kill -s {signal} {}", self.child().id());
+        Ended::of(std::process::Command::new("sh").args(["-c", &kill])).ok();
+    }
+}
+
+#[test]
+fn an_interrupted_game_exits_cleanly_with_whole_files() {
+    for signal in ["INT", "TERM"] {
+        let folder = Folder::new();
+        let arguments = "run barrels --headless --gpu none --report r.json --audio-out a.wav";
+        let mut game = Running::start(&mut folder.tactus(arguments)).started();
+        let files = || fs::read_dir(folder.path("")).unwrap().flatten();
+        let has_sound = |file: fs::DirEntry| file.metadata().is_ok_and(|file| file.len() > 1000);
+        until("sound is written", || files().any(has_sound).then_some(()));
+        game.signal(signal);
+        game.end().ok();
+        assert!(folder.json("r.json")["frames"].as_u64().unwrap() > 0);
+        assert!(folder.sound("a.wav").1 > 0.0);
+        assert_eq!(files().count(), 2, "a temporary file is left");
+    }
+}
+
+#[test]
+fn no_thread_sleeps_or_yields() {
+    if !available("strace", is_on_path("strace")) {
+        return;
+    }
+    let folder = Folder::new();
+    for options in ["--frames 150 --audio-out a.wav", "--frames 600 --hz 0 --workers 5"] {
+        // Futex waits are traced too, to show that the trace follows the threads.
+        let calls = "sched_yield,nanosleep,clock_nanosleep,futex";
+        let mut strace = folder.command("strace", &format!("-f -o calls -e trace={calls}"));
+        let game = format!("run barrels --headless --gpu none {options}");
+        Ended::of(strace.arg(TACTUS).args(game.split(' '))).ok();
+        let calls = fs::read_to_string(folder.path("calls")).unwrap();
+        assert!(calls.contains("FUTEX_WAIT"));
+        assert_eq!(
+            calls.lines().find(|call| call.contains("sleep") || call.contains("yield")),
+            None
+        );
+    }
+}
+
+#[test]
+fn every_thread_is_the_engines_own() {
+    let folder = Folder::new();
+    let mut game =
+        Running::start(&mut folder.tactus("run barrels --headless --gpu none --workers 3"))
+            .started();
+    // A thread takes its name once it runs.
+    let mut names = until("threads are named", || {
+        Some(game.thread_names())
+            .filter(|names| names.iter().filter(|name| *name == "tactus").count() == 1)
+    });
+    names.retain(|name| !name.starts_with("background-"));
+    names.sort();
+    assert_eq!(names, ["audio", "coordinator", "io", "tactus", "worker-1", "worker-2", "worker-3"]);
+}
