@@ -58,6 +58,12 @@ pub use {
     tactus_render as render, tactus_window as window,
 };
 
+/// Compiles the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/games.md")]
+#[doc = include_str!("../../../docs/profiling.md")]
+struct Manual;
+
 /// What most games use.
 pub mod prelude {
     pub use glam::{FloatExt, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
