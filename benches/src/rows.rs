@@ -78,8 +78,9 @@ fn specified() -> Vec<Row> {
         row("tiny_ns", Nanos, looped(Items::even(64, 7), Batched(1_000))).headline(WithinTimesSerial(1.15)),
         row("tick_us", Micros, looped(Items::even(64, UNIT / 4), Tick { phases: 200, serial_steps: 10 * UNIT })).headline(NoSlowerThanBest),
         row("skew_us", Micros, looped(Items::even(1_024, UNIT).with_heavy(0..64, 50 * UNIT), Alone)).headline(NoSlowerThanBest),
-        row("graph0_us", Micros, lattice(0, true)).headline(TimesFasterThanBest(3.0)),
-        row("graph0_edges_us", Micros, lattice(0, false)),
+        // Its nodes are empty, so following the edges is the workload. The next row ignores them.
+        row("graph0_us", Micros, lattice(0, false)).headline(TimesFasterThanBest(3.0)),
+        row("graph0_layers_us", Micros, lattice(0, true)),
         row("graph1_us", Micros, lattice(UNIT, true)).headline(NoSlowerThanBest),
         row("cold_us", Micros, looped(Items::even(64, UNIT), Cold { serial_steps: 2_000 * UNIT })).headline(WithinTimesBest(1.15)),
         row("paced_cpu_us", Micros, looped(Items::even(250, 4 * UNIT), Paced { hz: 60 })).headline(WithinTimesSerial(1.10)),

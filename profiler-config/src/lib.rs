@@ -12,5 +12,7 @@
 mod tracy;
 mod zone;
 
-pub use tracy::{TRACY_VERSION, TracyError, mark_frame, name_thread, start_tracy, wait_for_viewer};
+pub use tracy::{
+    TRACY_VERSION, TracyError, is_on, mark_frame, name_thread, start_tracy, wait_for_viewer,
+};
 pub use zone::{Label, Zone, zone};

@@ -128,8 +128,9 @@ pub fn mark_frame() {
     }
 }
 
+/// Whether Tracy has been started, and so whether a zone could be recorded.
 #[inline]
-pub(crate) fn is_on() -> bool {
+pub fn is_on() -> bool {
     // Pairs with the store in `start_tracy`.
     ON.load(Acquire)
 }

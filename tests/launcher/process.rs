@@ -75,7 +75,7 @@ fn every_thread_is_the_engines_own() {
         Some(game.thread_names())
             .filter(|names| names.iter().filter(|name| *name == "tactus").count() == 1)
     });
-    names.retain(|name| !name.starts_with("background-"));
+    names.retain(|name| !name.starts_with("background-") && name != "relief");
     names.sort();
     assert_eq!(names, ["audio", "coordinator", "io", "tactus", "worker-1", "worker-2", "worker-3"]);
 }

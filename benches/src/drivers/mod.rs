@@ -48,6 +48,7 @@ pub enum Scheduler {
     Tactus,
     Serial,
     Rayon,
+    RayonYield,
     RayonIdle,
     Chili,
     Forte,
@@ -70,7 +71,7 @@ impl Scheduler {
     pub fn peer(self) -> Option<&'static str> {
         match self {
             Self::Tactus | Self::Serial => None,
-            Self::Rayon | Self::RayonIdle => Some("rayon"),
+            Self::Rayon | Self::RayonYield | Self::RayonIdle => Some("rayon"),
             Self::Chili => Some("chili"),
             Self::Forte => Some("forte"),
             Self::BevyTasks => Some("bevy_tasks"),
@@ -107,6 +108,7 @@ impl Scheduler {
             Self::Tactus => Way::stock(),
             Self::Serial => serial::ways(experiment),
             Self::Rayon => rayon::ways(experiment),
+            Self::RayonYield => rayon::yielding_ways(experiment),
             Self::RayonIdle => rayon::idle_pool_ways(experiment),
             Self::Chili => chili::ways(experiment),
             Self::Forte => forte::ways(experiment),
@@ -123,7 +125,7 @@ impl Scheduler {
         let measure = match self {
             Self::Tactus => tactus::measure,
             Self::Serial => serial::measure,
-            Self::Rayon | Self::RayonIdle => rayon::measure,
+            Self::Rayon | Self::RayonYield | Self::RayonIdle => rayon::measure,
             Self::Chili => chili::measure,
             Self::Forte => forte::measure,
             Self::BevyTasks => bevy_tasks::measure,

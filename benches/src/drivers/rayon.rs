@@ -1,7 +1,7 @@
 //! rayon, with the caller as a thread of the global pool, so that no call crosses threads to start.
 //!
-//! Loops try rayon's adaptive splitting and fixed grains. Graphs try layers and counters. Its
-//! checkpoint is `yield_now`, which runs one other pending job. It has no executor.
+//! Loops try rayon's adaptive splitting and fixed grains. Graphs try layers and counters. In
+//! `rayon_yield` the checkpoint is `yield_now`, which runs one other pending job. It has no executor.
 
 use rayon::prelude::*;
 use rayon::{Scope, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -17,12 +17,20 @@ use crate::workloads::{Backlog, Dag, Hitch, Join, Leaf, Trees, Workload};
 pub fn ways(experiment: Experiment) -> Vec<Way> {
     let mut ways = Way::grains(experiment);
     match experiment.workload {
-        Workload::PingPong(_) => ways.clear(),
+        Workload::PingPong(_) | Workload::Hitch(Hitch { checkpoints: true, .. }) => ways.clear(),
         Workload::Loop(_) | Workload::Nest(_) | Workload::Graph(_) => ways.push(Way::default()),
         _ => {}
     }
     ways.extend(Way::for_graph(experiment.workload, GraphStyle::Counters));
     ways
+}
+
+/// Background jobs that yield get a column of their own, since they do far less work.
+pub fn yielding_ways(experiment: Experiment) -> Vec<Way> {
+    match experiment.workload {
+        Workload::Hitch(Hitch { checkpoints: true, .. }) => Way::grains(experiment),
+        _ => Vec::new(),
+    }
 }
 
 /// With background jobs in a second pool, a yield would find no frame work to run.

@@ -2,8 +2,7 @@
 
 use std::io;
 
-use tactus_jobs::{GraphBuilder, Jobs, Spawner, TaskError, Tier, checkpoint, for_each};
-use tactus_platform::{ThreadPlan, Topology};
+use tactus_jobs::{GraphBuilder, Jobs, Spawner, ThreadPlan, Tier, Topology, checkpoint, for_each};
 
 use super::{Driver, Measured};
 use crate::timing::Effort;
@@ -56,8 +55,8 @@ fn measure_on(jobs: &'static Spawner, workload: Workload, effort: Effort) -> Mea
         }),
         Workload::PingPong(game) => game.measure(driver, effort, |players| {
             players
-                .map(|player| jobs.spawn(Tier::Normal, "player", async { Ok(player.await) }))
-                .map(|task| task.wait().unwrap_or_else(|error: TaskError| panic!("{error}")))
+                .map(|player| jobs.run_async(Tier::Normal, "player", player))
+                .map(|task| task.wait().expect("no task fails"))
         }),
         Workload::Hitch(hitch) => hitch.measure(driver, effort, |backlog| queue(jobs, backlog)),
     })

@@ -1,16 +1,19 @@
-//! The scheduler's owner, and the handle through which anyone starts work on it.
+//! The scheduler's owner: starts and stops its threads.
 
 use std::io;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tactus_platform::{Running, Thread, ThreadPlan, ThreadSpec, Topology};
-use tactus_profiler::Label;
 
-use crate::pool::{Context, Crew, OnExit, Pool, worker};
-use crate::{Handle, TaskError, Tier, task};
+use crate::pool::{Context, Crew, Pool, PoolRef, worker};
+use crate::{Spawner, task};
+
+/// Seats for outside threads that call in while the coordinator's seat is taken.
+const GUESTS: usize = 4;
+/// Far above any machine, and within the 16 bits in which threads are numbered.
+const MOST_THREADS: usize = 16_384;
 
 /// A fixed set of workers and background threads. It dereferences to its [`Spawner`].
 ///
@@ -31,32 +34,54 @@ impl Jobs {
     /// As [`new`](Self::new), with exactly `workers` workers. With none, the caller does all
     /// borrowed work, and the background threads run the tasks of every tier.
     pub fn with_workers(workers: usize) -> io::Result<Self> {
-        Self::start(&ThreadPlan::new(&Topology::detect(), Some(workers)))
+        Self::start(&ThreadPlan::new(&Topology::detect(), Some(workers.min(MOST_THREADS))))
     }
 
     /// Starts the workers and background threads of `plan`, which must have one of the latter.
     pub fn start(plan: &ThreadPlan) -> io::Result<Self> {
-        if plan.background.is_empty() {
-            return Err(io::Error::other("the thread plan has no background thread"));
+        let (workers, background) = (plan.workers.len(), plan.background.len());
+        if background == 0 || workers + background > MOST_THREADS {
+            let why = format!(
+                "a thread plan needs a background thread, and at most {MOST_THREADS} threads"
+            );
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, why));
         }
-        let pool = Pool::new(plan.workers.len(), plan.background.len(), plan.shares_cores);
-        let spawner = Spawner { pool: Arc::new(pool) };
+        let mut pool = Pool::new(Crew::frame(workers, GUESTS), Crew::background(background));
+        let named = std::iter::once(&plan.coordinator).chain(&plan.workers).chain(&plan.background);
+        pool.thread_names = named.map(|spec| spec.name.clone()).collect();
+        pool.shares_cores = plan.shares_cores;
+        let spawner = Spawner::new(PoolRef::new(Arc::new(pool)));
         let mut jobs = Self { spawner, coordinator: plan.coordinator.clone(), threads: Vec::new() };
-        jobs.start_crew(&plan.workers, |pool| &pool.frame)?;
-        jobs.start_crew(&plan.background, |pool| &pool.background)?;
+
+        for (number, spec) in plan.workers.iter().enumerate() {
+            jobs.seat(spec, |pool| &pool.frame, 1 + number, worker::run)?;
+        }
+        for (number, spec) in plan.background.iter().enumerate() {
+            jobs.seat(spec, |pool| &pool.background, number, worker::run)?;
+        }
+        if let Some(spec) = &plan.relief {
+            let others: Vec<_> = jobs.threads().skip(workers).cloned().collect();
+            jobs.seat(
+                spec,
+                |pool| &pool.background,
+                background,
+                move |cx, _| cx.pool.relief.run(cx, &others),
+            )?;
+        }
         Ok(jobs)
     }
 
-    fn start_crew(&mut self, specs: &[ThreadSpec], crew: fn(&Pool) -> &Crew) -> io::Result<()> {
-        for (number, spec) in specs.iter().enumerate() {
-            let pool = self.pool.clone();
-            self.threads.push(tactus_platform::spawn(spec.clone(), move |thread| {
-                let crew = crew(&pool);
-                Context::work(&pool, crew, crew.first_thread + number, |cx| {
-                    worker::run(cx, thread)
-                });
-            })?);
-        }
+    fn seat(
+        &mut self,
+        spec: &ThreadSpec,
+        crew: fn(&Pool) -> &Crew,
+        index: usize,
+        life: impl FnOnce(&Context, &Thread) + Send + 'static,
+    ) -> io::Result<()> {
+        let pool = self.pool().clone();
+        let body =
+            move |thread: &Thread| Context::work(&pool, crew(&pool), index, |cx| life(cx, thread));
+        self.threads.push(tactus_platform::spawn(spec.clone(), body)?);
         Ok(())
     }
 
@@ -64,6 +89,7 @@ impl Jobs {
     ///
     /// Wrap a program's main loop in this. Threads started inside `body` inherit that core.
     pub fn coordinate<R>(&self, body: impl FnOnce() -> R) -> R {
+        self.pool().coordinator.get_or_init(|| std::thread::current().id());
         tactus_platform::run_as(self.coordinator.clone(), |_| self.enter(body))
     }
 
@@ -74,7 +100,7 @@ impl Jobs {
 
     /// CPU time that the background threads have used, where the OS counts it.
     pub fn background_time(&self) -> Duration {
-        self.threads().skip(self.pool.frame.threads).filter_map(Thread::cpu_time).sum()
+        self.threads().skip(self.pool().frame.threads).filter_map(Thread::cpu_time).sum()
     }
 
     /// The workers, then the background threads.
@@ -93,95 +119,14 @@ impl Deref for Jobs {
 
 impl Drop for Jobs {
     fn drop(&mut self) {
-        self.pool.stop();
+        let pool = self.spawner.pool();
+        pool.stop();
         // Before the joins too: a running job may be blocked on a queued one.
-        task::cancel_queued(&self.pool);
+        task::cancel_queued(pool);
         for thread in self.threads.drain(..).filter(|thread| !thread.is_current()) {
             // Jobs' panics are caught, so a thread has none to report.
             let _ = thread.join();
         }
-        task::cancel_queued(&self.pool);
-    }
-}
-
-/// Starts work on a [`Jobs`] from any thread. Clones are cheap.
-#[derive(Clone)]
-pub struct Spawner {
-    pool: Arc<Pool>,
-}
-
-impl Spawner {
-    /// Runs `job` in `tier`, under `name` in the profiler and in errors.
-    #[track_caller]
-    pub fn run<T: Send + 'static>(
-        &self,
-        tier: Tier,
-        name: &'static str,
-        job: impl FnOnce() -> T + Send + 'static,
-    ) -> Handle<T> {
-        self.spawn(tier, name, async { Ok(job()) })
-    }
-
-    /// Runs `future` in `tier`. While it awaits, its thread is free for other work.
-    #[track_caller]
-    pub fn spawn<T, E>(
-        &self,
-        tier: Tier,
-        name: &'static str,
-        future: impl Future<Output = Result<T, E>> + Send + 'static,
-    ) -> Handle<T, E>
-    where
-        T: Send + 'static,
-        E: From<TaskError> + Send + 'static,
-    {
-        Handle::spawn(&self.pool, tier, Label::new(name), future)
-    }
-
-    /// Calls `body` on this thread, with the workers helping in its joins, scopes, loops and graphs.
-    ///
-    /// Five outside threads can be inside at once; any more do their work alone.
-    pub fn enter<R>(&self, body: impl FnOnce() -> R) -> R {
-        Context::visit(&self.pool, |_| body())
-    }
-
-    /// As [`enter`](Self::enter), as one frame.
-    ///
-    /// The work of `body` is Critical. Until it returns, background work waits at its checkpoints,
-    /// and idle workers stay awake. They are woken ahead of need if the last frame used them.
-    pub fn frame<R>(&self, body: impl FnOnce() -> R) -> R {
-        Context::visit(&self.pool, |cx| {
-            if cx.tier() == Tier::Critical {
-                return body();
-            }
-            let pool = cx.pool;
-            pool.gate.open_frame();
-            if pool.frame.in_demand.load(Relaxed) {
-                pool.frame.in_demand.store(false, Relaxed);
-                pool.frame.idle.wake(1);
-            }
-            let timed_already = cx.busy_since.get().is_some();
-            if !timed_already {
-                cx.busy_since.set(Some(Instant::now()));
-            }
-            let close = |()| {
-                if !timed_already {
-                    cx.count_busy(Instant::now(), None);
-                }
-                pool.gate.close_frame();
-            };
-            let _close = OnExit(close, ());
-            cx.in_tier(Tier::Critical, body)
-        })
-    }
-
-    /// The coordinator and the workers.
-    pub fn frame_threads(&self) -> usize {
-        self.pool.frame.width()
-    }
-
-    /// Time that frame threads have spent working, without their spinning and parking.
-    pub fn busy_time(&self) -> Duration {
-        let seats = self.pool.frame.seats.iter();
-        Duration::from_nanos(seats.map(|seat| seat.busy_nanos.load(Relaxed)).sum())
+        task::cancel_queued(pool);
     }
 }

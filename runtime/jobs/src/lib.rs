@@ -29,20 +29,33 @@
 //! - No thread sleeps or yields. It spins briefly, then waits on a futex.
 #![allow(unsafe_code)]
 
+mod current;
 mod fork;
 mod graph;
 mod jobs;
+pub mod lock;
 mod loops;
+mod per_worker;
 mod pool;
 mod protocol;
+mod spawner;
 mod task;
 mod tier;
 
+pub use current::{current_job_name, current_thread_name};
 pub use fork::{Scope, join, scope};
 pub use graph::{CycleError, Graph, GraphBuilder, NodeId};
-pub use jobs::{Jobs, Spawner};
-pub use loops::{ParallelSlice, for_each};
-pub use task::{Handle, Promise, TaskError, block_on, checkpoint, is_cancelled, pause, promise};
+pub use jobs::Jobs;
+pub use loops::{Chunks, Items, ParallelSlice, chunks, chunks_mut, for_each, map, reduce};
+pub use per_worker::PerWorker;
+pub use spawner::{Spawner, UnknownThread};
+pub use tactus_platform::{ThreadPlan, Topology};
+pub use tactus_profiler::Label;
+pub use task::{
+    Counter, Event, Handle, Hang, Member, Promise, TaskError, TaskStatus, Unfinished, WaitGroup,
+    Watchdog, all, any, block_on, checkpoint, is_cancelled, outside_promise, pause, promise,
+    report_progress,
+};
 pub use tier::Tier;
 
 /// Locks a mutex whose contents stay valid even if a holder panics.

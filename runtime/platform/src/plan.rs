@@ -1,6 +1,6 @@
 //! Decides which threads the engine starts, and where.
 
-use crate::{Role, ThreadSpec, Topology};
+use crate::{Priority, Role, ThreadSpec, Topology, os};
 
 /// More than this only adds memory: background work is rarely that wide.
 const MOST_BACKGROUND_THREADS: usize = 16;
@@ -14,6 +14,8 @@ pub struct ThreadPlan {
     pub workers: Vec<ThreadSpec>,
     /// The threads of the Background tier.
     pub background: Vec<ThreadSpec>,
+    /// Takes over the Background tier while those threads are starved. Only where they can be.
+    pub relief: Option<ThreadSpec>,
     /// The file thread.
     pub io: ThreadSpec,
     /// The mixing thread.
@@ -47,6 +49,10 @@ impl ThreadPlan {
             background: (0..width.min(MOST_BACKGROUND_THREADS))
                 .map(|core| numbered(core, Role::Background))
                 .collect(),
+            relief: os::HAS_IDLE_PRIORITY.then(|| ThreadSpec {
+                priority: Priority::Low,
+                ..ThreadSpec::new("relief", Role::Background)
+            }),
             io: device(Role::Io),
             audio: device(Role::Audio),
             gpu: device(Role::Gpu),

@@ -39,6 +39,8 @@ impl Role {
 pub enum Priority {
     /// Runs only when a core has nothing else to do. An unprivileged thread cannot come back.
     Idle,
+    /// Behind ordinary programs, but never starved by them.
+    Low,
     /// The priority that the process was started with.
     Normal,
     /// Ahead of ordinary programs, where the OS allows it.
@@ -50,6 +52,7 @@ impl Priority {
     pub const fn name(self) -> &'static str {
         match self {
             Self::Idle => "idle",
+            Self::Low => "low",
             Self::Normal => "normal",
             Self::High => "high",
         }

@@ -39,7 +39,7 @@ impl Screen {
     }
 
     /// Lets the display set the pace, for at most `patience`.
-    pub(crate) fn wait_for_room(&self, patience: Duration) {
+    pub(crate) fn wait_for_room(&mut self, patience: Duration) {
         if self.in_flight.len() == MOST_IN_FLIGHT {
             self.in_flight[0].wait_until(Instant::now() + patience);
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tactus_jobs::{Handle, TaskError, promise};
+use tactus_jobs::{Handle, TaskError, outside_promise};
 use tactus_platform::Parker;
 use tactus_profiler::Label;
 
@@ -36,7 +36,7 @@ impl<D> Port<D> {
         T: Send + 'static,
         E: From<TaskError> + Send + 'static,
     {
-        let (promise, handle) = promise(name);
+        let (promise, handle) = outside_promise(name);
         self.send(Box::new(|device| promise.fulfil_with(|| command(device))));
         handle
     }

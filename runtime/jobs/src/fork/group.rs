@@ -26,12 +26,17 @@ use crate::loops::Posting;
 use crate::pool::{Context, Lane, Patience, Spinner, raise};
 use crate::protocol::deque::Mark;
 use crate::protocol::latch::Latch;
-use crate::{Tier, lock};
+use crate::{Tier, current, lock};
 
 /// What the items of a group mean.
 pub(crate) trait Work: Sync {
     /// The zone under which other threads' help shows.
     fn label(&self) -> &Label;
+
+    /// Whether there may be many items, each too small to be worth stealing.
+    fn may_be_tiny(&self) -> bool {
+        false
+    }
 
     /// Does one item, first adding the units that it stands for to `cx.credit`.
     ///
@@ -47,6 +52,8 @@ pub(crate) trait Work: Sync {
 pub(crate) struct Group {
     pub(crate) latch: Latch,
     work: UnsafeCell<Option<NonNull<dyn Work>>>,
+    /// The label of the job that the owner is running, or null.
+    pub(super) job: AtomicPtr<Label>,
     parent: AtomicPtr<Group>,
     depth: AtomicU32,
     tier: AtomicU8,
@@ -162,6 +169,7 @@ impl<'a, 'p> Fork<'a, 'p> {
         // Pairs with the load in `lineage`, which may be made without a claim.
         group.parent.store(parent_pointer, Release);
         group.depth.store(parent.map_or(0, |parent| parent.depth.load(Relaxed) + 1), Relaxed);
+        group.job.store(current::job().cast_mut(), Relaxed);
         group.tier.store(cx.tier() as u8, Relaxed);
         // SAFETY: only the lifetime changes, and by rule 2 nobody uses `work` after the wait.
         let work = unsafe { std::mem::transmute::<&dyn Work, NonNull<dyn Work>>(work) };

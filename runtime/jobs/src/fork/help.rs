@@ -1,14 +1,18 @@
 //! Finds borrowed work on other seats, and does it.
 
 use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use super::Group;
-use crate::loops;
-use crate::pool::{Context, Lane, worker};
-use crate::protocol::deque::{Deque, Entry, Mark};
+use crate::pool::{Context, Lane, Seat, raise, worker};
+use crate::protocol::deque::{Entry, Mark};
+use crate::{current, loops};
 
 /// A thief takes up to half of a group's queue, but no more than this, in one visit.
 const MOST_STOLEN: usize = 64;
+/// A job that takes less than this is done sooner by its spawner.
+const WORTH_STEALING: Duration = Duration::from_nanos(100);
 
 /// Which work a thread may take.
 #[derive(Clone, Copy)]
@@ -34,9 +38,10 @@ impl Reach<'_> {
 /// Does some work in `lane` for another thread. Returns false if there was none.
 #[inline]
 pub(crate) fn help(cx: &Context, lane: Lane, reach: Reach) -> bool {
+    let may_steal = matches!(reach, Reach::Urgent) || cx.job_pace.may_look();
     loops::help_own(cx, lane, reach)
         || cx.crew.seats_after(cx.index).any(|seat| {
-            loops::help(cx, seat, lane, reach) || steal(cx, &seat.jobs[lane as usize], reach)
+            loops::help(cx, seat, lane, reach) || (may_steal && steal(cx, seat, lane, reach))
         })
 }
 
@@ -50,17 +55,23 @@ pub(crate) fn any_offered(cx: &Context, within: Option<&Group>) -> bool {
 }
 
 #[inline]
-fn steal(cx: &Context, victim: &Deque, reach: Reach) -> bool {
+fn steal(cx: &Context, seat: &Seat, lane: Lane, reach: Reach) -> bool {
+    let victim = &seat.jobs[lane as usize];
     let wanted = |entry| cx.group_of(entry).is_some_and(|group| reach.covers(group));
     let Some(entry @ [item, address]) = victim.steal_if(wanted) else { return false };
     let group = cx.group_of(entry).expect("it was wanted");
     let visit = || {
-        let mark = cx.deque().mark();
-        let left = victim.len();
+        let (mark, left) = (cx.deque().mark(), victim.len());
         let more = std::iter::from_fn(|| victim.steal_if(|[_, other]| other == address));
-        more.take((left / 2).min(MOST_STOLEN)).for_each(|entry| cx.deque().push(entry));
+        let more =
+            more.take((left / 2).min(MOST_STOLEN)).map(|entry| cx.deque().push(entry)).count();
+        raise(&seat.may_want_joins);
         if left > 0 {
             cx.call_for_help(group);
+        }
+        // SAFETY: the steal is a claim.
+        if unsafe { group.work() }.may_be_tiny() {
+            cx.job_pace.stole(1 + more, WORTH_STEALING);
         }
         // SAFETY: the steal claimed the item, and `help_in` made its group current.
         unsafe { group.execute(cx, item) };
@@ -89,7 +100,8 @@ impl<'p> Context<'p> {
         // SAFETY: the caller's claim, which outlasts this statement.
         let _zone = unsafe { group.work() }.label().zone();
         let outer = (self.group.replace(Some(group)), self.credit.replace(0));
-        self.in_tier(group.tier(), visit);
+        // SAFETY: the owner's job outlives its wait, and so every item that `visit` claims.
+        unsafe { current::with_job(group.job.load(Relaxed), || self.in_tier(group.tier(), visit)) };
         self.settle(group);
         self.group.set(outer.0);
         self.credit.set(outer.1);
@@ -109,6 +121,7 @@ impl<'p> Context<'p> {
             }
             self.pass_job_boundary(group, reach);
             let Some([item, _]) = self.deque().pop_above(mark) else { return };
+            raise(&self.seat.may_want_joins);
             // SAFETY: the pop claimed the item, which is the current group's by rule 4.
             unsafe { group.execute(self, item) };
         }
@@ -122,7 +135,8 @@ impl<'p> Context<'p> {
         if matches!(reach, Reach::Anything) && worker::may_be_outranked(self, lane) {
             self.settle(group);
             let left = self.group.take();
-            worker::run_outranking(self, lane);
+            // SAFETY: null is allowed. The label that it hides may not outlive the settling.
+            unsafe { current::with_job(ptr::null(), || worker::run_outranking(self, lane)) };
             self.group.set(left);
         }
     }

@@ -1,6 +1,7 @@
 //! Runs two closures, side by side if a thread is free.
 
 use std::cell::UnsafeCell;
+use std::sync::atomic::Ordering::Relaxed;
 
 use tactus_profiler::Label;
 
@@ -32,11 +33,24 @@ use crate::pool::Context;
 #[inline(always)]
 pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
     let label = Label::new("join");
-    if Context::with(|cx| cx.is_some_and(|cx| cx.deque().len() < cx.join_limit)) {
+    if Context::may_want_joins() && has_room() {
         publish(label, first, second)
     } else {
         (first(), second())
     }
+}
+
+/// Whether this thread's deque is short. If not, joins stop asking until someone takes from it.
+#[cold]
+#[inline(never)]
+fn has_room() -> bool {
+    Context::with_any(|cx| {
+        let has_room = cx.deque().len() < cx.join_limit;
+        if !has_room {
+            cx.seat.may_want_joins.store(false, Relaxed);
+        }
+        has_room
+    })
 }
 
 #[cold]

@@ -13,4 +13,4 @@ pub(crate) use group::{Fork, Group, Work};
 pub(crate) use help::{Reach, any_offered, help};
 pub use join::join;
 pub use scope::{Scope, scope};
-pub(crate) use slot::{SlotCache, SlotInbox};
+pub(crate) use slot::{ReturnedSlots, SlotCache, SlotInbox};

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tactus_profiler::Label;
 
 use super::{Fork, Group, Work, slot};
+use crate::current;
 use crate::pool::{Context, Pool};
 
 /// Units that a spawner adds to the latch at once, so that most spawns touch nothing shared.
@@ -88,10 +89,7 @@ impl<'scope> Scope<'scope, '_> {
     #[inline]
     pub fn spawn_named(&'scope self, name: &'static str, job: impl FnOnce() + Send + 'scope) {
         let label = Label::new(name);
-        self.spawn(move || {
-            let _zone = label.zone();
-            job();
-        });
+        self.spawn(move || current::as_job(&label, job));
     }
 }
 
@@ -110,6 +108,10 @@ struct Spawned(Label);
 impl Work for Spawned {
     fn label(&self) -> &Label {
         &self.0
+    }
+
+    fn may_be_tiny(&self) -> bool {
+        true
     }
 
     #[inline]

@@ -1,8 +1,10 @@
 //! Recycled storage for the closures of spawned jobs.
 //!
 //! A slot belongs to one seat. It is filled by that seat's occupant, and emptied by whoever runs
-//! the job, who sends it home before calling the closure.
+//! the job, who sends it home before calling the closure. Slots come in a few sizes, each cut from
+//! aligned blocks that start with the address of their home.
 
+use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
@@ -10,117 +12,123 @@ use std::ptr::{self, NonNull};
 use crate::pool::Context;
 use crate::protocol::inbox::{Inbox, Linked};
 
-const SLOTS_PER_BLOCK: usize = 128;
+/// In bytes, with the slot's own two words. A closure that fits none is boxed.
+const SIZES: [usize; 4] = [32, 64, 128, 256];
+const BLOCK: usize = 16 << 10;
+/// Blocks are allocated this many at a time at most, since aligning an allocation wastes one.
+const MOST_BLOCKS_AT_ONCE: usize = 32;
 
-/// Room for thirteen captured references. A larger closure is boxed.
-type Storage = MaybeUninit<[usize; 13]>;
+/// Frees a slot, and calls the closure that follows its header.
+#[derive(Clone, Copy)]
+pub(crate) struct Call(unsafe fn(Slot, &Context));
+
+pub(crate) type Slot = NonNull<Linked<Call>>;
+pub(crate) type SlotInbox = Inbox<Call>;
+/// A seat's slots that other threads have emptied, by size.
+pub(crate) type ReturnedSlots = [SlotInbox; SIZES.len()];
 
 #[repr(C)]
-pub(crate) struct Job {
-    call: unsafe fn(Slot, &Context),
-    /// Where the slot goes once emptied, or null if it is a box of its own.
-    home: *const SlotInbox,
-    closure: Storage,
+struct Filled<F> {
+    header: Linked<Call>,
+    closure: F,
 }
 
-pub(crate) type Slot = NonNull<Linked<Job>>;
-pub(crate) type SlotInbox = Inbox<Job>;
-
-const _: () = assert!(size_of::<Linked<Job>>() == 16 * size_of::<usize>());
-
-#[repr(C, align(64))]
-struct Block(MaybeUninit<[Linked<Job>; SLOTS_PER_BLOCK]>);
+impl<F> Filled<F> {
+    /// Which of [`SIZES`] holds it, or their number if none does. A slot is aligned to its size.
+    const CLASS: usize = {
+        let mut class = 0;
+        while class < SIZES.len() && SIZES[class] < size_of::<Self>() {
+            class += 1;
+        }
+        class
+    };
+}
 
 /// A seat's empty slots.
+#[derive(Default)]
 pub(crate) struct SlotCache {
-    free: Cell<*mut Linked<Job>>,
-    blocks: RefCell<Vec<NonNull<Block>>>,
+    free: [Cell<Option<Slot>>; SIZES.len()],
+    allocations: RefCell<Vec<(NonNull<u8>, Layout)>>,
 }
 
-// SAFETY: the cache owns its blocks, and empty slots hold no values.
+// SAFETY: the cache owns its allocations, and empty slots hold no values.
 unsafe impl Send for SlotCache {}
-
-impl Default for SlotCache {
-    fn default() -> Self {
-        Self { free: Cell::new(ptr::null_mut()), blocks: RefCell::default() }
-    }
-}
 
 impl SlotCache {
     #[inline]
-    fn take(&self, returned: &SlotInbox) -> Slot {
-        let slot = NonNull::new(self.free.get()).unwrap_or_else(|| self.refill(returned));
+    fn take(&self, class: usize, returned: &ReturnedSlots) -> Slot {
+        let slot = self.free[class].get().unwrap_or_else(|| self.refill(class, &returned[class]));
         // SAFETY: a free slot is this thread's alone, and its link is set.
-        self.free.set(unsafe { (*slot.as_ptr()).next });
+        self.free[class].set(NonNull::new(unsafe { (*slot.as_ptr()).next }));
         slot
     }
 
     /// # Safety
     ///
-    /// `slot` is from this cache's blocks, empty, and the caller's to give.
+    /// `slot` is of this class and from this cache, empty, and the caller's to give.
     #[inline]
-    unsafe fn put(&self, slot: Slot) {
+    unsafe fn put(&self, class: usize, slot: Slot) {
+        let next = self.free[class].replace(Some(slot)).map_or(ptr::null_mut(), NonNull::as_ptr);
         // SAFETY: the caller's promise.
-        unsafe { (*slot.as_ptr()).next = self.free.replace(slot.as_ptr()) };
+        unsafe { (*slot.as_ptr()).next = next };
     }
 
     /// Returns the head of a new chain of free slots.
     #[cold]
-    fn refill(&self, returned: &SlotInbox) -> Slot {
-        NonNull::new(returned.take_chain()).unwrap_or_else(|| {
-            let block = NonNull::from(Box::leak(Box::new(Block(MaybeUninit::uninit()))));
-            self.blocks.borrow_mut().push(block);
-            for index in (0..SLOTS_PER_BLOCK).rev() {
-                // SAFETY: the index is inside the block.
-                let slot = unsafe { block.cast().add(index) };
-                // SAFETY: the block is new.
-                unsafe { self.put(slot) };
+    fn refill(&self, class: usize, home: &SlotInbox) -> Slot {
+        if let Some(returned) = NonNull::new(home.take_chain()) {
+            return returned;
+        }
+        let mut allocations = self.allocations.borrow_mut();
+        let bytes = BLOCK * (allocations.len() + 1).min(MOST_BLOCKS_AT_ONCE);
+        let layout =
+            Layout::from_size_align(bytes, BLOCK).expect("the block size is a power of two");
+        // SAFETY: the size is not zero.
+        let start = NonNull::new(unsafe { alloc::alloc(layout) });
+        let start = start.unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        allocations.push((start, layout));
+        for offset in (0..bytes).step_by(SIZES[class]).rev() {
+            // SAFETY: the offset is inside the allocation.
+            let place = unsafe { start.add(offset) };
+            if offset.is_multiple_of(BLOCK) {
+                // SAFETY: the memory is new, and aligned for a pointer.
+                unsafe { place.cast::<*const SlotInbox>().write(home) };
+            } else {
+                // SAFETY: the memory is new, and is cut for this class.
+                unsafe { self.put(class, place.cast()) };
             }
-            block.cast()
-        })
+        }
+        self.free[class].get().expect("a block has slots")
     }
 }
 
 impl Drop for SlotCache {
     fn drop(&mut self) {
-        for block in self.blocks.get_mut().drain(..) {
-            // SAFETY: `refill` leaked the box, and no scope outlives its pool.
-            drop(unsafe { Box::from_raw(block.as_ptr()) });
+        for (start, layout) in self.allocations.get_mut().drain(..) {
+            // SAFETY: `refill` allocated it with this layout, and no scope outlives its pool.
+            unsafe { alloc::dealloc(start.as_ptr(), layout) };
         }
     }
 }
 
-/// Moves `closure` into a slot of `cx`'s seat, or into a box if there is no `cx`.
+/// Moves `closure` into a slot of `cx`'s seat, or into a box if there is no `cx` or it fits none.
 #[inline]
 pub(super) fn fill<F: FnOnce() + Send>(cx: Option<&Context>, closure: F) -> Slot {
-    if size_of::<F>() <= size_of::<Storage>() && align_of::<F>() <= align_of::<Storage>() {
-        // SAFETY: just checked.
-        unsafe { fill_fitting(cx, closure) }
-    } else {
-        // SAFETY: a box of a sized value is one word.
-        unsafe { fill_fitting(cx, Box::new(closure)) }
-    }
-}
-
-/// # Safety
-///
-/// `F` fits [`Storage`] in size and alignment.
-#[inline]
-unsafe fn fill_fitting<F: FnOnce() + Send>(cx: Option<&Context>, closure: F) -> Slot {
-    let (slot, home) = match cx {
+    let (place, call) = match cx.filter(|_| Filled::<F>::CLASS < SIZES.len()) {
         Some(cx) => {
-            let returned: &SlotInbox = &cx.seat.returned_slots;
-            (cx.private.slots.take(returned), ptr::from_ref(returned))
+            let slot = cx.private.slots.take(Filled::<F>::CLASS, &cx.seat.returned_slots);
+            (slot.cast(), Call(call_recycled::<F>))
         }
-        None => (NonNull::from(Box::leak(Box::<Linked<Job>>::new_uninit())).cast(), ptr::null()),
+        None => {
+            (NonNull::from(Box::leak(Box::<Filled<F>>::new_uninit())).cast(), Call(call_boxed::<F>))
+        }
     };
-    // SAFETY: the slot is allocated, and nobody else has it.
-    let job = unsafe { &raw mut (*slot.as_ptr()).value };
-    // SAFETY: as above.
-    unsafe { job.write(Job { call: call::<F>, home, closure: MaybeUninit::uninit() }) };
-    // SAFETY: as above, and the closure fits.
-    unsafe { (&raw mut (*job).closure).cast::<F>().write(closure) };
-    slot
+    // SAFETY: nobody else has the place. It is large enough, and so aligned enough: a type's
+    // alignment divides its size, and a slot's size is a power of two.
+    unsafe {
+        place.write(Filled { header: Linked { next: ptr::null_mut(), value: call }, closure })
+    };
+    place.cast()
 }
 
 /// Frees the slot and calls its closure.
@@ -132,29 +140,37 @@ unsafe fn fill_fitting<F: FnOnce() + Send>(cx: Option<&Context>, closure: F) -> 
 #[inline]
 pub(super) unsafe fn run(slot: Slot, cx: &Context) {
     // SAFETY: the slot is filled, and the caller's alone.
-    let call = unsafe { (*slot.as_ptr()).value.call };
-    // SAFETY: `call` was made for this slot's closure.
+    let Call(call) = unsafe { (*slot.as_ptr()).value };
+    // SAFETY: `call` was made for this slot.
     unsafe { call(slot, cx) }
 }
 
 /// # Safety
 ///
-/// As for [`run`], and the slot holds an `F`.
-unsafe fn call<F: FnOnce()>(slot: Slot, cx: &Context) {
-    // SAFETY: the caller's promise.
-    let job = unsafe { &raw const (*slot.as_ptr()).value };
+/// As for [`run`], and `slot` is a seat's, holding a `Filled<F>`.
+unsafe fn call_recycled<F: FnOnce()>(slot: Slot, cx: &Context) {
+    let class = Filled::<F>::CLASS.min(SIZES.len() - 1);
     // SAFETY: the closure is read once, and the slot counts as empty from here.
-    let (closure, home) = unsafe { ((&raw const (*job).closure).cast::<F>().read(), (*job).home) };
-    // SAFETY: a seat lives as long as its pool, which is `cx`'s.
-    match unsafe { home.as_ref() } {
+    let closure = unsafe { slot.cast::<Filled<F>>().read() }.closure;
+    let block = slot.as_ptr().map_addr(|address| address & !(BLOCK - 1));
+    // SAFETY: `refill` wrote this, and the seat lives as long as its pool, which is `cx`'s.
+    let home = unsafe { &*block.cast::<*const SlotInbox>().read() };
+    if ptr::eq(home, &cx.seat.returned_slots[class]) {
         // SAFETY: the slot is empty, and came from this seat's cache.
-        Some(home) if ptr::eq(home, &*cx.seat.returned_slots) => unsafe {
-            cx.private.slots.put(slot);
-        },
+        unsafe { cx.private.slots.put(class, slot) };
+    } else {
         // SAFETY: the slot is empty, and its block lives as long as the inbox.
-        Some(home) => unsafe { home.push(slot) },
-        // SAFETY: a slot with no home is a leaked box.
-        None => drop(unsafe { Box::from_raw(slot.cast::<MaybeUninit<Linked<Job>>>().as_ptr()) }),
+        unsafe { home.push(slot) };
     }
     closure();
+}
+
+/// # Safety
+///
+/// As for [`run`], and `slot` is a leaked box of a `Filled<F>`.
+unsafe fn call_boxed<F: FnOnce()>(slot: Slot, _: &Context) {
+    // SAFETY: the caller's promise.
+    let filled = unsafe { Box::from_raw(slot.cast::<MaybeUninit<Filled<F>>>().as_ptr()) };
+    // SAFETY: `fill` wrote it.
+    (unsafe { filled.assume_init() }.closure)();
 }

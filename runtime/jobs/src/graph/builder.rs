@@ -62,7 +62,7 @@ impl<'a, C: ?Sized> GraphBuilder<'a, C> {
     /// Compiles the graph, or names a cycle in it.
     pub fn build(mut self) -> Result<Graph<'a, C>, CycleError> {
         let count = self.nodes.len();
-        assert!(u32::try_from(count.max(self.edges.len())).is_ok(), "the graph is too large");
+        assert!(i32::try_from(count.max(self.edges.len())).is_ok(), "the graph is too large");
         self.edges.sort_unstable();
         self.edges.dedup();
         let mut edges = Edges::default();

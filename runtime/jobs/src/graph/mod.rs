@@ -1,6 +1,7 @@
 //! Graphs of jobs that are built once and run many times.
 
 mod builder;
+mod dot;
 mod plan;
 mod run;
 

@@ -23,7 +23,7 @@ const LONGEST_STRAND: u64 = 20_000;
 /// What reading the clock adds to a node's measurement.
 const CLOCK_COST: u64 = 30;
 /// Strands per thread at each depth, so that threads can even out their differences.
-const STRANDS_PER_THREAD: u64 = 3;
+const STRANDS_PER_THREAD: u64 = 2;
 
 pub(super) struct Strand {
     pub(super) nodes: Range<usize>,

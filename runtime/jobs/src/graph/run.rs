@@ -1,5 +1,7 @@
 //! One run of a graph.
 
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
@@ -7,11 +9,11 @@ use std::time::{Duration, Instant};
 
 use tactus_profiler::Label;
 
-use super::Graph;
 use super::plan::Strand;
+use super::{Graph, Node};
 use crate::fork::{Fork, Work};
 use crate::pool::{Context, WORTH_A_WAKE, raise};
-use crate::{TaskError, lock};
+use crate::{TaskError, current, lock};
 
 /// A strand that takes this many times more or less than planned asks for a new plan.
 const SURPRISE_FACTOR: u64 = 3;
@@ -89,27 +91,55 @@ impl<C: ?Sized + Sync> Run<'_, '_, C> {
     ///
     /// This is the strand's only run in this run of the graph.
     unsafe fn run_strand(&self, strand: &Strand, started: Instant) -> Instant {
-        let (shape, mut ended) = (&self.graph.shape, started);
-        for (index, node) in strand.nodes.clone().zip(&self.graph.nodes[strand.nodes.clone()]) {
-            if self.failed.load(Relaxed) && shape.cancelled[index].swap(false, Relaxed) {
+        let (shape, mut nodes, mut ended) = (&self.graph.shape, strand.nodes.clone(), started);
+        if !(self.measure || self.failed.load(Relaxed) || tactus_profiler::is_on()) {
+            let mut rest = self.graph.nodes[nodes.clone()].iter();
+            // SAFETY: the caller's promise.
+            let all = || rest.by_ref().for_each(|node| unsafe { self.call(node) });
+            let Err(payload) = panic::catch_unwind(AssertUnwindSafe(all)) else {
+                return Instant::now();
+            };
+            nodes.start = nodes.end - rest.len();
+            self.fail(nodes.start - 1, payload);
+        }
+        for index in nodes {
+            let node = &self.graph.nodes[index];
+            if shape.cancelled[index].load(Relaxed) {
+                shape.cancelled[index].store(false, Relaxed);
                 self.cancel_successors(index);
                 continue;
             }
-            // SAFETY: a node is in one strand, and `Graph::run` has the graph exclusively.
-            let job = unsafe { &mut *node.job.get() };
             let zone = node.label.zone();
-            if let Err(error) = TaskError::catch(&node.label, || job(self.context)) {
-                lock(&self.error).get_or_insert(error);
-                self.failed.store(true, Relaxed);
-                self.cancel_successors(index);
+            // SAFETY: the caller's promise.
+            if let Err(payload) =
+                panic::catch_unwind(AssertUnwindSafe(|| unsafe { self.call(node) }))
+            {
+                self.fail(index, payload);
             }
             drop(zone);
-            if self.measure {
-                let before = std::mem::replace(&mut ended, Instant::now());
-                shape.nanos[index].store((ended - before).as_nanos() as u64, Relaxed);
-            }
+            let before = std::mem::replace(&mut ended, Instant::now());
+            shape.nanos[index].store((ended - before).as_nanos() as u64, Relaxed);
         }
-        if self.measure { ended } else { Instant::now() }
+        ended
+    }
+
+    /// # Safety
+    ///
+    /// This is the node's only run in this run of the graph.
+    #[inline(always)]
+    unsafe fn call(&self, node: &Node<C>) {
+        // SAFETY: the caller's promise, and `Graph::run` has the graph exclusively.
+        let job = unsafe { &mut *node.job.get() };
+        // SAFETY: the graph outlives the call.
+        unsafe { current::with_job(&node.label, || job(self.context)) };
+    }
+
+    #[cold]
+    fn fail(&self, node: usize, payload: Box<dyn Any + Send>) {
+        let error = TaskError::panicked(&self.graph.nodes[node].label, payload);
+        lock(&self.error).get_or_insert(error);
+        self.failed.store(true, Relaxed);
+        self.cancel_successors(node);
     }
 
     #[cold]

@@ -47,40 +47,45 @@ impl Sizing {
 #[repr(C)]
 pub(crate) struct Posting {
     generation: AtomicU32,
-    owner: AtomicU32,
+    /// Zero while the record holds no loop.
     sizing: AtomicU64,
     /// The loop that the same thread is running around this one.
     outer: AtomicPtr<Group>,
-    shares: OnceLock<Shares>,
+    /// With the index of the seat that the record belongs to.
+    shares: OnceLock<(Shares, usize)>,
 }
 
 impl Posting {
-    /// Puts the seat's current posting back when dropped.
+    /// Shows `group`'s loop to other threads until the guard is dropped.
     #[inline]
-    pub(super) fn guard<'a>(&self, cx: &'a Context) -> impl Drop + 'a {
-        let posted = &cx.seat.posted_loop;
-        // Release, as in `post`.
-        OnExit(move |outer| posted.store(outer, Release), posted.load(Relaxed))
-    }
-
-    #[inline]
-    pub(super) fn post(&self, cx: &Context, group: &Group, grains: usize, sizing: Sizing) {
-        let generation = self.generation.load(Relaxed).wrapping_add(1);
-        self.owner.store(cx.index as u32, Relaxed);
-        self.sizing.store(sizing.pack(), Relaxed);
-        // Both pointers pair with the load in `record_at`.
-        self.outer.store(cx.seat.posted_loop.load(Relaxed), Release);
-        let shares = self.shares.get_or_init(|| Shares::new(cx.crew.width()));
-        shares.of(generation, sizing.homes.into()).start(grains);
+    pub(super) fn post<'a, 'p>(
+        cx: &'a Context<'p>,
+        group: &'p Group,
+        grains: usize,
+        sizing: Sizing,
+    ) -> impl Drop + use<'a, 'p> {
+        let (own, outer) = (&group.posting, cx.own_loop.replace(Some(group)));
+        let generation = own.generation.load(Relaxed).wrapping_add(1);
+        link(&own.outer, outer);
+        let shares = own.shares.get_or_init(|| (Shares::new(cx.crew.width()), cx.index));
+        shares.0.of(generation, sizing.homes.into()).start(grains);
+        own.sizing.store(sizing.pack(), Relaxed);
         // Pairs with the load in `read`.
-        self.generation.store(generation, Release);
-        cx.seat.posted_loop.store(ptr::from_ref(group).cast_mut(), Release);
+        own.generation.store(generation, Release);
+        link(&cx.seat.posted_loop, Some(group));
+        // An outermost record stays linked, so that spinners see the next loop one miss sooner.
+        let withdraw = move |outer: Option<&'p Group>| {
+            own.sizing.store(0, Relaxed);
+            cx.own_loop.set(outer);
+            link(&cx.seat.posted_loop, outer.or(Some(group)));
+        };
+        OnExit(withdraw, outer)
     }
 
     /// Runs blocks as the loop's caller until none is left to claim.
     #[inline]
     pub(super) fn take_part(&self, cx: &Context, group: &Group, mut between_blocks: impl FnMut()) {
-        let (deal, sizing) = self.read().expect("the loop is posted");
+        let (deal, sizing, _) = self.read().expect("the loop is posted");
         while let Some(block) = deal.claim(0, |left| sizing.block(left)) {
             // SAFETY: the block was just claimed, in the group that the caller has open.
             unsafe { group.execute(cx, item_of(block)) };
@@ -89,11 +94,22 @@ impl Posting {
     }
 
     #[inline]
-    fn read(&self) -> Option<(Deal<'_>, Sizing)> {
+    fn read(&self) -> Option<(Deal<'_>, Sizing, usize)> {
         // Pairs with the store in `post`.
         let generation = self.generation.load(Acquire);
         let sizing = Sizing::unpack(self.sizing.load(Relaxed));
-        Some((self.shares.get()?.of(generation, sizing.homes.into()), sizing))
+        let (shares, owner) = self.shares.get().filter(|_| sizing.homes > 0)?;
+        Some((shares.of(generation, sizing.homes.into()), sizing, *owner))
+    }
+}
+
+/// Writes only a change, so that the line stays in the caches of the threads that poll it.
+#[inline]
+fn link(link: &AtomicPtr<Group>, to: Option<&Group>) {
+    let to = to.map_or(ptr::null(), ptr::from_ref).cast_mut();
+    if link.load(Relaxed) != to {
+        // Pairs with the load in `record_at`.
+        link.store(to, Release);
     }
 }
 
@@ -111,7 +127,7 @@ fn posted(seat: &Seat) -> impl Iterator<Item = &Group> {
 
 pub(crate) fn is_offered(seat: &Seat, reach: Reach) -> bool {
     posted(seat).any(|group| {
-        group.posting.read().is_some_and(|(deal, _)| deal.has_items()) && reach.covers(group)
+        group.posting.read().is_some_and(|(deal, ..)| deal.has_items()) && reach.covers(group)
     })
 }
 
@@ -125,16 +141,16 @@ pub(crate) fn help<'p>(cx: &Context<'p>, seat: &'p Seat, lane: Lane, reach: Reac
 #[inline]
 pub(crate) fn help_own(cx: &Context, lane: Lane, reach: Reach) -> bool {
     matches!(reach, Reach::Within(_))
-        && record_at(&cx.seat.posted_loop).is_some_and(|group| help_with(cx, group, lane, reach))
+        && cx.own_loop.get().is_some_and(|group| help_with(cx, group, lane, reach))
 }
 
 fn help_with<'p>(cx: &Context<'p>, group: &'p Group, lane: Lane, reach: Reach) -> bool {
-    let Some((deal, sizing)) = group.posting.read() else { return false };
+    let Some((deal, sizing, owner)) = group.posting.read() else { return false };
     if cx.crew.lane(group.tier()) != lane || !reach.covers(group) {
         return false;
     }
     // The owner has the first home, and gives its own to the first seat.
-    let home = match group.posting.owner.load(Relaxed) as usize {
+    let home = match owner {
         owner if owner == cx.index => 0,
         owner if cx.index == 0 => owner,
         _ => cx.index,

@@ -7,7 +7,7 @@ use std::time::Instant;
 use tactus_profiler::Label;
 
 use super::cost::Site;
-use super::posting::Sizing;
+use super::posting::{Posting, Sizing};
 use crate::fork::{Fork, Work};
 use crate::pool::{Context, WORTH_A_WAKE};
 use crate::protocol::shares::MOST_ITEMS;
@@ -104,9 +104,9 @@ impl Call<'_, '_> {
         let work = Loop { label: self.label, body: self.body, items, grain };
         let fork = Fork::new(cx, &work);
         let group = fork.group;
-        let _posted = group.posting.guard(cx);
+        let mut _posted = None;
         let (started, own_grains) = fork.run(grains, || {
-            group.posting.post(cx, group, grains, sizing);
+            _posted = Some(Posting::post(cx, group, grains, sizing));
             if wake {
                 cx.call_for_help(group);
             }

@@ -1,20 +1,26 @@
 //! A thread's view of the pool while it occupies a seat.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ptr;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::crew::Private;
-use super::{Crew, Pool, Seat};
+use super::pace::Pace;
+use super::{Crew, Pool, PoolRef, Seat, raise};
 use crate::Tier;
 use crate::fork::Group;
 use crate::protocol::deque::Deque;
 
 thread_local! {
     static CURRENT: Cell<*const Context<'static>> = const { Cell::new(ptr::null()) };
+    /// The `may_want_joins` of the thread's seat. Never null, so that a join tests one flag.
+    static MAY_WANT_JOINS: Cell<*const AtomicBool> = const { Cell::new(&NO_SEAT) };
 }
+
+static NO_SEAT: AtomicBool = AtomicBool::new(false);
 
 pub(crate) struct Context<'p> {
     pub(crate) pool: &'p Arc<Pool>,
@@ -33,6 +39,12 @@ pub(crate) struct Context<'p> {
     pub(crate) credit: Cell<usize>,
     /// Where the record of the next group that this thread opens is kept.
     pub(crate) next_group: Cell<&'p OnceLock<Box<Group>>>,
+    /// The innermost loop that the thread has posted.
+    pub(crate) own_loop: Cell<Option<&'p Group>>,
+    /// What the tasks that this thread spawns hold on to.
+    pub(crate) pool_ref: OnceCell<PoolRef>,
+    pub(crate) job_pace: Pace,
+    pub(crate) task_pace: Pace,
     /// The start of the stretch of work being timed, if the thread is being timed.
     pub(crate) busy_since: Cell<Option<Instant>>,
 }
@@ -44,6 +56,13 @@ impl<'p> Context<'p> {
         // SAFETY: the pointer is set only while `seat_thread` runs further up this thread's
         // stack, and `body` accepts any lifetime, so nothing borrowed can escape it.
         body(unsafe { CURRENT.get().as_ref() })
+    }
+
+    /// A hint: false if the calling thread has enough jobs on offer, or nobody to offer them to.
+    #[inline(always)]
+    pub(crate) fn may_want_joins() -> bool {
+        // SAFETY: it points to a static, or into the seat that `seat_thread` has borrowed.
+        unsafe { &*MAY_WANT_JOINS.get() }.load(Relaxed)
     }
 
     /// As [`with`](Self::with), but a thread outside any pool gets a pool of its own.
@@ -74,7 +93,7 @@ impl<'p> Context<'p> {
 
     #[cold]
     fn alone<R>(body: impl FnOnce(&Context<'_>) -> R) -> R {
-        let empty_pool = || Arc::new(Pool::new(0, 0, false));
+        let empty_pool = || Arc::new(Pool::new(Crew::frame(0, 0), Crew::background(0)));
         thread_local!(static SPARE: Cell<Option<Arc<Pool>>> = const { Cell::new(None) });
         let pool = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(empty_pool);
         let private = pool.frame.seats[0].occupy().expect("a spare pool is not in use");
@@ -104,12 +123,24 @@ impl<'p> Context<'p> {
 
     #[inline]
     fn set_tier(&self, tier: Tier) {
+        raise(&self.seat.may_want_joins);
         self.tier.set(tier);
         self.deque.set(&self.seat.jobs[self.crew.lane(tier) as usize]);
     }
 
     pub(crate) fn is_background_thread(&self) -> bool {
         ptr::eq(self.crew, &self.pool.background)
+    }
+
+    /// Whether this is a worker or a background thread, and not an outside thread or the relief.
+    pub(crate) fn is_pool_thread(&self) -> bool {
+        (self.crew.first_thread..self.crew.width()).contains(&self.index)
+    }
+
+    /// Whether this background thread gets so little time that it should leave work to the relief.
+    #[inline]
+    pub(crate) fn is_starved(&self) -> bool {
+        self.is_background_thread() && self.is_pool_thread() && self.pool.relief.is_standing_in()
     }
 
     /// Ends the timed stretch of work, if there is one, and starts another at `next`.
@@ -147,9 +178,16 @@ fn seat_thread<R>(
         group: Cell::new(None),
         credit: Cell::new(0),
         next_group: Cell::new(&seat.groups),
+        own_loop: Cell::new(None),
+        pool_ref: OnceCell::new(),
+        job_pace: Pace::default(),
+        task_pace: Pace::default(),
         busy_since: Cell::new(None),
     };
     let _restore = OnExit(|outer| CURRENT.set(outer), CURRENT.replace(ptr::from_ref(&cx).cast()));
+    let outer_flag = MAY_WANT_JOINS.replace(&*seat.may_want_joins);
+    let _restore = OnExit(|outer| MAY_WANT_JOINS.set(outer), outer_flag);
+    raise(&seat.may_want_joins);
     body(&cx)
 }
 

@@ -1,13 +1,16 @@
 //! A set of threads that share work: the frame threads, or the background threads.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, OnceLock, TryLockError};
+use std::time::Instant;
 
 use crossbeam_utils::CachePadded;
 
+use super::FrameState;
 use crate::Tier;
-use crate::fork::{Group, SlotCache, SlotInbox};
+use crate::fork::{Group, ReturnedSlots, SlotCache};
 use crate::loops::Costs;
 use crate::protocol::deque::Deque;
 use crate::protocol::idle::Idle;
@@ -29,14 +32,18 @@ impl Lane {
 pub(crate) struct Seat {
     /// Borrowed jobs by lane, as `[item, address of its group]`.
     pub(crate) jobs: [Deque; 2],
+    /// A hint, raised by whoever may have shortened the job deque, and lowered by its owner.
+    pub(crate) may_want_joins: CachePadded<AtomicBool>,
     /// Tasks by lane, taken oldest first by their owner too.
     pub(crate) tasks: [Deque; 2],
-    /// The innermost loop that the occupant is running.
+    /// Tasks that only this seat's thread may run.
+    pub(crate) bound_inbox: CachePadded<TaskInbox>,
+    /// The innermost loop that the occupant is running, or else the record of its last.
     pub(crate) posted_loop: CachePadded<AtomicPtr<Group>>,
     /// The first of the group records that the occupant uses as a stack.
     pub(crate) groups: OnceLock<Box<Group>>,
     /// This seat's job slots that other threads have emptied.
-    pub(crate) returned_slots: CachePadded<SlotInbox>,
+    pub(crate) returned_slots: CachePadded<ReturnedSlots>,
     /// A statistic that orders nothing.
     pub(crate) busy_nanos: CachePadded<AtomicU64>,
     /// Whoever holds this lock occupies the seat, and owns its deques. Nobody waits for it.
@@ -48,6 +55,10 @@ pub(crate) struct Seat {
 pub(crate) struct Private {
     pub(crate) costs: Costs,
     pub(crate) slots: SlotCache,
+    /// When the occupant last closed a frame.
+    pub(crate) closed_frame: Cell<Option<Instant>>,
+    /// The last gap between frames in which the occupant parked without spinning.
+    pub(super) rested_in: Cell<FrameState>,
 }
 
 impl Seat {
@@ -84,12 +95,13 @@ pub(crate) struct Crew {
 }
 
 impl Crew {
-    pub(super) fn frame(workers: usize, guests: usize) -> Self {
+    pub(crate) fn frame(workers: usize, guests: usize) -> Self {
         Self::new(1, workers, guests, Tier::Critical)
     }
 
-    pub(super) fn background(threads: usize) -> Self {
-        Self::new(0, threads, 0, Tier::Normal)
+    /// It has one more seat, for the relief thread.
+    pub(crate) fn background(threads: usize) -> Self {
+        Self { seats_used: AtomicUsize::new(threads + 1), ..Self::new(0, threads, 1, Tier::Normal) }
     }
 
     fn new(first_thread: usize, threads: usize, guests: usize, urgent_tier: Tier) -> Self {

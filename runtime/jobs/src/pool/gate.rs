@@ -4,8 +4,8 @@
 //! and reads the count. One of the two must see the other's write. The gate guards no data.
 
 use std::cell::Cell;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU32, fence};
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, fence};
 use std::time::{Duration, Instant};
 
 use crossbeam_utils::CachePadded;
@@ -15,13 +15,18 @@ use tactus_platform::{futex_wait, futex_wake_all};
 /// as a lock. The gate then lets that thread run for the rest of the frame.
 const LONGEST_HOLD: Duration = Duration::from_millis(50);
 
+/// Spinning through a gap this long would cost more than parking.
+const PACED_GAP: Duration = Duration::from_micros(100);
+
 /// The word's low bits count open frames, and the rest count releases.
-const RELEASE: u32 = 1 << 8;
+const RELEASE: u32 = 1 << 12;
 
 #[derive(Default)]
 pub(crate) struct Gate {
     word: CachePadded<AtomicU32>,
     held: AtomicU32,
+    /// A hint: the last gap between frames was long, so the next will be too.
+    paced: AtomicBool,
 }
 
 /// Differs from one frame to the next, and between a frame and the gap after it.
@@ -45,6 +50,18 @@ impl Gate {
         self.word.fetch_add(1, Relaxed);
     }
 
+    pub(crate) fn is_paced(&self) -> bool {
+        self.paced.load(Relaxed)
+    }
+
+    /// Notes how long no frame was open.
+    #[inline]
+    pub(crate) fn note_gap(&self, gap: Duration) {
+        if self.is_paced() != (gap > PACED_GAP) {
+            self.paced.store(gap > PACED_GAP, Relaxed);
+        }
+    }
+
     pub(crate) fn close_frame(&self) {
         self.advance(RELEASE - 1);
     }
@@ -55,7 +72,8 @@ impl Gate {
     }
 
     fn advance(&self, by: u32) {
-        self.word.fetch_add(by, Relaxed);
+        // Pairs with the fence in `checkpoint`.
+        self.word.fetch_add(by, Release);
         // Pairs with the fence in `hold`.
         fence(SeqCst);
         if self.held.load(Relaxed) > 0 {

@@ -3,45 +3,99 @@
 mod context;
 mod crew;
 mod gate;
+mod pace;
+mod relief;
 mod spin;
 pub(crate) mod worker;
 
+use std::num::NonZeroU16;
+use std::ops::Deref;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, ThreadId};
 
 pub(crate) use context::{Context, OnExit};
 pub(crate) use crew::{Crew, Lane, Seat, raise};
+use crossbeam_utils::CachePadded;
 pub(crate) use gate::{FrameState, Gate};
 pub(crate) use spin::{Patience, Spinner, WORTH_A_WAKE};
 
 use crate::Tier;
-
-/// Seats for outside threads that call in while the coordinator's seat is taken.
-const GUESTS: usize = 4;
+use crate::task::DueTasks;
 
 pub(crate) struct Pool {
     /// The coordinator, the workers and any guests.
     pub(crate) frame: Crew,
+    /// The background threads and their relief.
     pub(crate) background: Crew,
     pub(crate) gate: Gate,
+    pub(crate) relief: relief::Relief,
+    pub(crate) due: CachePadded<DueTasks>,
+    /// The first outside thread that ran a frame.
+    pub(crate) coordinator: OnceLock<ThreadId>,
+    /// By [`ThreadNumber`].
+    pub(crate) thread_names: Vec<String>,
     /// Whether a spinning frame thread would take time from a working one.
     pub(crate) shares_cores: bool,
     /// Ordered by the fence in `Idle::wake`, which follows the store and every task's push.
     stopping: AtomicBool,
 }
 
+/// One of the coordinator, the workers and the background threads, in that order.
+#[derive(Clone, Copy)]
+pub(crate) struct ThreadNumber(NonZeroU16);
+
+impl ThreadNumber {
+    pub(crate) const COORDINATOR: Self = Self(NonZeroU16::MIN);
+
+    pub(crate) fn new(index: usize) -> Option<Self> {
+        NonZeroU16::MIN.checked_add(index.try_into().ok()?).map(Self)
+    }
+}
+
+/// A task's reference to its pool. Each seat has a count of its own, so spawning shares no line.
+#[derive(Clone)]
+pub(crate) struct PoolRef(Arc<CachePadded<Arc<Pool>>>);
+
+impl PoolRef {
+    pub(crate) fn new(pool: Arc<Pool>) -> Self {
+        Self(Arc::new(pool.into()))
+    }
+
+    pub(crate) fn shared(&self) -> &Arc<Pool> {
+        &self.0
+    }
+}
+
+impl Deref for PoolRef {
+    type Target = Pool;
+
+    #[inline]
+    fn deref(&self) -> &Pool {
+        &self.0
+    }
+}
+
 impl Pool {
-    pub(crate) fn new(workers: usize, background: usize, shares_cores: bool) -> Self {
+    pub(crate) fn new(frame: Crew, background: Crew) -> Self {
+        let (gate, relief, due, coordinator, thread_names, shares_cores, stopping) =
+            Default::default();
         Self {
-            frame: Crew::frame(workers, if background == 0 { 0 } else { GUESTS }),
-            background: Crew::background(background),
-            gate: Gate::default(),
+            frame,
+            background,
+            gate,
+            relief,
+            due,
+            coordinator,
+            thread_names,
             shares_cores,
-            stopping: AtomicBool::new(false),
+            stopping,
         }
     }
 
     /// The crew that runs tasks of `tier`. With no workers, the background threads run them all.
+    #[inline]
     pub(crate) fn crew_for(&self, tier: Tier) -> &Crew {
         if tier > Tier::Background && self.frame.threads > 0 {
             &self.frame
@@ -54,6 +108,26 @@ impl Pool {
         [&self.frame, &self.background]
     }
 
+    pub(crate) fn seat_of(&self, thread: ThreadNumber) -> (&Crew, usize) {
+        let index = usize::from(thread.0.get() - 1);
+        index
+            .checked_sub(self.frame.width())
+            .map_or((&self.frame, index), |at| (&self.background, at))
+    }
+
+    /// Whether the calling thread is `thread`.
+    pub(crate) fn is_current(&self, thread: ThreadNumber) -> bool {
+        match self.seat_of(thread) {
+            (crew, index) if index < crew.first_thread => {
+                self.coordinator.get() == Some(&thread::current().id())
+            }
+            (crew, index) => {
+                Context::with(|cx| cx.is_some_and(|cx| std::ptr::eq(cx.seat, &crew.seats[index])))
+            }
+        }
+    }
+
+    #[inline]
     pub(crate) fn is_stopping(&self) -> bool {
         self.stopping.load(Relaxed)
     }
@@ -62,6 +136,8 @@ impl Pool {
     pub(crate) fn stop(&self) {
         self.stopping.store(true, Relaxed);
         self.gate.release();
+        self.relief.stop();
         self.crews().iter().for_each(|crew| crew.idle.wake(usize::MAX));
+        self.due.clear();
     }
 }

@@ -46,7 +46,8 @@ impl Spinner {
         (0..pauses).for_each(|_| hint::spin_loop());
         if self.rounds.is_multiple_of(ROUNDS_PER_CLOCK_READ) && self.is_out_of_patience(cx) {
             park();
-            self.note_idle(cx, Instant::now());
+            cx.filter(|cx| cx.busy_since.get().is_some())
+                .inspect(|cx| cx.busy_since.set(Some(Instant::now())));
             *self = Self::new(self.patience);
         }
     }
@@ -57,6 +58,12 @@ impl Spinner {
         let frame = cx.map_or(FrameState::default(), |cx| cx.pool.gate.state());
         let patient = self.patience == Patience::WhileFrameOpen
             && cx.is_some_and(|cx| !cx.pool.shares_cores && !cx.is_background_thread());
+        // The first idleness after a paced frame has closed will last until the next one opens.
+        let rests =
+            |cx: &Context| cx.pool.gate.is_paced() && cx.private.rested_in.replace(frame) != frame;
+        if patient && !frame.is_open() && cx.is_some_and(rests) {
+            return true;
+        }
         let since = match self.since {
             Some((since, seen)) if seen == frame || !patient => since,
             _ => self.since.insert((now, frame)).0,

@@ -1,13 +1,14 @@
 //! The life of a worker or a background thread.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::fence;
 use std::time::Instant;
 
 use tactus_platform::Thread;
 
 use super::{Context, Lane, Patience, Spinner, raise};
 use crate::fork::{self, Reach};
-use crate::task;
+use crate::task::{self, Haste};
 
 /// A woken thread wakes this many more, so that a producer makes only one system call.
 pub(crate) const WAKE_FAN_OUT: usize = 2;
@@ -17,7 +18,7 @@ pub(crate) fn run(cx: &Context, thread: &Thread) {
     let mut spinner = Spinner::new(Patience::WhileFrameOpen);
     let mut woken_for_nothing = false;
     while !cx.pool.is_stopping() {
-        if run_something(cx) {
+        if task::run_bound(cx.seat) || (!cx.is_starved() && run_something(cx)) {
             spinner = Spinner::new(Patience::WhileFrameOpen);
             woken_for_nothing = false;
             continue;
@@ -27,7 +28,9 @@ pub(crate) fn run(cx: &Context, thread: &Thread) {
                 thread.count_empty_wake();
             }
             woken_for_nothing = cx.crew.idle.park(cx.index - cx.crew.first_thread, || {
-                cx.pool.is_stopping() || task::any_queued(cx) || fork::any_offered(cx, None)
+                cx.pool.is_stopping()
+                    || !cx.seat.bound_inbox.is_empty()
+                    || (!cx.is_starved() && (task::any_queued(cx) || fork::any_offered(cx, None)))
             });
             if woken_for_nothing && cx.pool.gate.state().is_open() && !cx.is_background_thread() {
                 cx.crew.idle.wake(WAKE_FAN_OUT);
@@ -36,12 +39,14 @@ pub(crate) fn run(cx: &Context, thread: &Thread) {
     }
 }
 
-fn run_something(cx: &Context) -> bool {
-    if task::run_queued(cx, Lane::Urgent) || fork::help(cx, Lane::Urgent, Reach::Anything) {
+pub(super) fn run_something(cx: &Context) -> bool {
+    if task::run_queued(cx, Lane::Urgent, Haste::Paced)
+        || fork::help(cx, Lane::Urgent, Reach::Anything)
+    {
         return true;
     }
     task::checkpoint();
-    fork::help(cx, Lane::Other, Reach::Anything) || task::run_queued(cx, Lane::Other)
+    fork::help(cx, Lane::Other, Reach::Anything) || task::run_queued(cx, Lane::Other, Haste::Paced)
 }
 
 /// A hint, cheap enough for every job boundary: whether something may outrank work in `lane`.
@@ -54,14 +59,16 @@ pub(crate) fn may_be_outranked(cx: &Context, lane: Lane) -> bool {
 #[cold]
 pub(crate) fn run_outranking(cx: &Context, lane: Lane) {
     loop {
-        // Pairs with the producer's store, which follows its push.
-        if cx.crew.urgent_task.load(Relaxed)
-            && cx.crew.urgent_task.swap(false, Acquire)
-            && task::run_queued(cx, Lane::Urgent)
-        {
+        if take_urgent_flag(cx) && task::run_queued(cx, Lane::Urgent, Haste::Now) {
             raise(&cx.crew.urgent_task);
         } else if lane == Lane::Urgent || !fork::help(cx, Lane::Urgent, Reach::Urgent) {
             return task::checkpoint();
         }
     }
+}
+
+fn take_urgent_flag(cx: &Context) -> bool {
+    let was_set = cx.crew.urgent_task.load(Relaxed) && cx.crew.urgent_task.swap(false, Relaxed);
+    // Pairs with the fence between a producer's push and its look at the flag.
+    was_set.then(|| fence(SeqCst)).is_some()
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 use crossbeam_utils::CachePadded;
 
-use super::sync::{AtomicU64, AtomicUsize, fence};
+use super::sync::{AtomicU64, AtomicUsize, FIRST_CAPACITY, fence};
 
 /// Two words whose meaning is the caller's.
 pub(crate) type Entry = [usize; 2];
@@ -21,7 +21,6 @@ pub(crate) struct Mark(u64);
 
 type Ring = Box<[[AtomicUsize; 2]]>;
 
-const FIRST_CAPACITY: usize = if cfg!(loom) { 2 } else { 64 };
 const DOUBLINGS: usize = 26;
 
 #[derive(Default)]
@@ -46,6 +45,12 @@ impl Deque {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.owner.bottom.load(Relaxed).saturating_sub(self.top.load(Relaxed)) as usize
+    }
+
+    /// A hint: how many entries have ever left by the top.
+    #[inline]
+    pub(crate) fn taken(&self) -> u64 {
+        self.top.load(Relaxed)
     }
 
     /// For the owner only.
@@ -123,7 +128,7 @@ impl Deque {
         // Pairs with the exchange in `steal_if`.
         let top = self.top.load(Acquire);
         let mut ring = self.owner.ring.load(Relaxed);
-        if bottom - top >= self.ring(ring).len() as u64 / 2 {
+        if bottom - top >= self.ring(ring).len() as u64 * 7 / 8 {
             (top..bottom).for_each(|at| write(self.slot(ring + 1, at), read(self.slot(ring, at))));
             ring += 1;
             // Pairs with the load of `ring` in `oldest`.

@@ -41,8 +41,19 @@ impl Idle {
     pub(crate) fn wake(&self, count: usize) {
         // Pairs with the fence in `park`.
         fence(SeqCst);
-        if self.parked.iter().any(|word| word.load(Relaxed) != 0) {
+        if count > 0 && self.parked.iter().any(|word| word.load(Relaxed) != 0) {
             self.wake_parked(count);
+        }
+    }
+
+    /// As [`wake`](Self::wake), for work that only `worker` can do. With none, it only fences.
+    pub(crate) fn wake_worker(&self, worker: Option<usize>) {
+        // Pairs with the fence in `park`.
+        fence(SeqCst);
+        let Some(worker) = worker else { return };
+        let bit = 1 << (worker % 64);
+        if self.parked[worker / 64].fetch_and(!bit, Relaxed) & bit != 0 {
+            self.parkers[worker].unpark();
         }
     }
 

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::sync::AtomicPtr;
 
 /// A value with the link that chains it in an [`Inbox`].
+#[repr(C)]
 pub(crate) struct Linked<T> {
     pub(crate) next: *mut Linked<T>,
     pub(crate) value: T,

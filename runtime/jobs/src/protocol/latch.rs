@@ -5,14 +5,19 @@
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
-use super::sync::{AtomicUsize, Parker};
+use super::sync::{AtomicU32, Parker};
 
-const PARKED: usize = 1;
-const UNIT: usize = 2;
+const PARKED: u32 = 1;
+
+/// Units as they stand in the word. Callers keep them below 2³¹.
+#[inline]
+fn bits(units: usize) -> u32 {
+    (units as u32) << 1
+}
 
 #[derive(Default)]
 pub(crate) struct Latch {
-    word: AtomicUsize,
+    word: AtomicU32,
     parker: Parker,
 }
 
@@ -20,20 +25,24 @@ impl Latch {
     /// Starts a new round. Publishing the work orders this store.
     #[inline]
     pub(crate) fn reset(&self, units: usize) {
-        self.word.store(units * UNIT, Relaxed);
+        self.word.store(bits(units), Relaxed);
     }
 
     /// Relaxed: the caller holds a unit, or is the waiter, so the round cannot end meanwhile.
     #[inline]
     pub(crate) fn add(&self, units: usize) {
-        self.word.fetch_add(units * UNIT, Relaxed);
+        if self.word.fetch_add(bits(units), Relaxed) > u32::MAX / 2 {
+            // Wrapping round would end the wait while jobs still borrow from it.
+            eprintln!("a scope has more than a billion unfinished jobs");
+            std::process::abort();
+        }
     }
 
     /// After the last unit, the waiter may free the work, though not the latch.
     #[inline]
     pub(crate) fn finish(&self, units: usize) {
         // Pairs with the loads in `is_down_to` and `park`.
-        if self.word.fetch_sub(units * UNIT, Release) == units * UNIT + PARKED {
+        if self.word.fetch_sub(bits(units), Release) == bits(units) + PARKED {
             self.parker.unpark();
         }
     }
@@ -42,7 +51,7 @@ impl Latch {
     #[inline]
     pub(crate) fn is_down_to(&self, held: usize) -> bool {
         // Pairs with the decrement in `finish`.
-        self.word.load(Acquire) == held * UNIT
+        self.word.load(Acquire) == bits(held)
     }
 
     /// Blocks the waiter until the count is zero or it is nudged, unless `has_work`.

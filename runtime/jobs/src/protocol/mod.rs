@@ -7,4 +7,5 @@ pub(crate) mod inbox;
 pub(crate) mod latch;
 pub(crate) mod shares;
 mod sync;
+pub(crate) mod tally;
 pub(crate) mod task_state;

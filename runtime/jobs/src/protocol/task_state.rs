@@ -1,4 +1,4 @@
-//! A task's life in one byte.
+//! A task's life in one word.
 //!
 //! ```text
 //!          wake           claim            finish
@@ -10,30 +10,43 @@
 //! Only the thread that moved the task to running may touch its future. A task may stand in
 //! several queues, and its waiter may claim it too; all but the first claim fail.
 //!
-//! Every change is an `AcqRel` exchange, so each thread that moves the task sees all that earlier
-//! ones did, including a waker whose wake-up found the task already queued.
+//! Every change goes through `change`, an `AcqRel` exchange. So each thread that moves the task
+//! sees all that earlier ones did, including a waker that found the task already queued. The same
+//! holds for a [`Note`]: either its writer sees a later state, or that state's maker sees the note.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
-use super::sync::AtomicU8;
+use super::sync::AtomicU16;
 use crate::Tier;
 
-const TIER: u8 = 0b11;
+const TIER: u16 = 0b11;
 /// Together with `RUNNING`: woken during its poll.
-const QUEUED: u8 = 1 << 2;
-const RUNNING: u8 = 1 << 3;
-const DONE: u8 = 1 << 4;
-const CANCELLED: u8 = 1 << 5;
+const QUEUED: u16 = 1 << 2;
+const RUNNING: u16 = 1 << 3;
+const DONE: u16 = 1 << 4;
+const CANCELLED: u16 = 1 << 5;
 
-pub(crate) struct TaskState(AtomicU8);
+/// Says that something has been stored beside the task, so that most tasks need not look.
+#[derive(Clone, Copy)]
+#[repr(u16)]
+pub(crate) enum Note {
+    /// The handle's holder has left a waker.
+    Held = 1 << 6,
+    /// A blocked thread wants to know when the task is queued or suspends. Either clears this.
+    Watched = 1 << 7,
+    /// The task has awaited other tasks.
+    Awaits = 1 << 8,
+}
+
+pub(crate) struct TaskState(AtomicU16);
 
 /// The state at one moment.
 #[derive(Clone, Copy)]
-pub(crate) struct Snapshot(u8);
+pub(crate) struct Snapshot(u16);
 
 impl Snapshot {
     pub(crate) fn tier(self) -> Tier {
-        Tier::from_bits(self.0 & TIER)
+        Tier::from_bits((self.0 & TIER) as u8)
     }
 
     pub(crate) fn is_waiting(self) -> bool {
@@ -55,58 +68,88 @@ impl Snapshot {
     pub(crate) fn is_cancelled(self) -> bool {
         self.0 & CANCELLED != 0
     }
+
+    /// Whether it was woken during its poll.
+    pub(crate) fn must_run_again(self) -> bool {
+        self.is_running() && self.0 & QUEUED != 0
+    }
+
+    pub(crate) fn has(self, note: Note) -> bool {
+        self.0 & note as u16 != 0
+    }
+
+    fn in_tier(self, tier: Tier) -> u16 {
+        self.0 & !TIER | tier as u16
+    }
 }
 
+/// Each method that changes the state returns the state before.
 impl TaskState {
-    pub(crate) fn waiting(tier: Tier) -> Self {
-        Self(AtomicU8::new(tier as u8))
+    pub(crate) fn new(tier: Tier, queued: bool) -> Self {
+        Self(AtomicU16::new(tier as u16 | if queued { QUEUED } else { 0 }))
     }
 
     #[inline]
     pub(crate) fn get(&self) -> Snapshot {
+        // Pairs with `change`: whoever sees the task done sees its result.
         Snapshot(self.0.load(Acquire))
     }
 
-    /// Returns the tier in which the caller must now queue the task, if it must.
-    pub(crate) fn wake(&self) -> Option<Tier> {
-        let before = Snapshot(self.0.fetch_or(QUEUED, AcqRel));
-        before.is_waiting().then(|| before.tier())
-    }
-
-    /// Starts running the task if its state is `wanted`, which must imply waiting or queued.
-    pub(crate) fn claim(&self, wanted: impl Fn(Snapshot) -> bool) -> Option<Snapshot> {
-        self.change(|state| wanted(state).then_some(state.0 & !QUEUED | RUNNING))
-    }
-
-    /// Ends a poll. Returns the tier in which the caller must queue the task again, if it must.
-    pub(crate) fn suspend(&self) -> Option<Tier> {
-        let after = Snapshot(self.0.fetch_and(!RUNNING, AcqRel) & !RUNNING);
-        after.is_queued().then(|| after.tier())
-    }
-
-    pub(crate) fn finish(&self) {
-        self.0.fetch_or(DONE, AcqRel);
-    }
-
-    /// Asks the task to stop. If this returns true, the caller has claimed it and must finish it.
-    pub(crate) fn cancel(&self) -> bool {
-        let before = self.change(|state| match state {
-            _ if state.is_done() => None,
-            // Marked as woken, so that it comes round again and its runner sees the request.
-            _ if state.is_running() => Some(state.0 | CANCELLED | QUEUED),
-            _ => Some(state.0 & !QUEUED | CANCELLED | RUNNING),
-        });
-        before.is_some_and(|state| !state.is_running())
-    }
-
-    /// Moves an unfinished task to `tier` if its tier is `movable`, and returns its state before.
-    pub(crate) fn move_to(&self, tier: Tier, movable: impl Fn(Tier) -> bool) -> Option<Snapshot> {
-        self.change(|state| {
-            (!state.is_done() && movable(state.tier())).then_some(state.0 & !TIER | tier as u8)
+    /// If the task was waiting, the caller must queue it and tell its watchers.
+    pub(crate) fn wake(&self) -> Snapshot {
+        self.set(|state| {
+            let watched = if state.is_waiting() { Note::Watched as u16 } else { 0 };
+            state.0 & !watched | QUEUED
         })
     }
 
-    fn change(&self, next: impl Fn(Snapshot) -> Option<u8>) -> Option<Snapshot> {
+    /// Starts running the task, in at least `tier`, if its state is `wanted`: which must imply
+    /// waiting or queued.
+    #[inline]
+    pub(crate) fn claim(&self, tier: Tier, wanted: impl Fn(Snapshot) -> bool) -> Option<Snapshot> {
+        self.change(|state| {
+            wanted(state).then(|| state.in_tier(tier.max(state.tier())) & !QUEUED | RUNNING)
+        })
+    }
+
+    /// Ends a poll. The caller must tell the watchers, and queue the task if it must run again.
+    pub(crate) fn suspend(&self) -> Snapshot {
+        self.set(|state| state.0 & !(RUNNING | Note::Watched as u16))
+    }
+
+    #[inline]
+    pub(crate) fn finish(&self) -> Snapshot {
+        self.set(|state| state.0 | DONE)
+    }
+
+    /// Asks the task to stop. If it was waiting or queued, the caller has now claimed it.
+    pub(crate) fn cancel(&self) -> Snapshot {
+        self.set(|state| match state {
+            _ if state.is_done() => state.0,
+            // Marked as woken, so that it comes round again and its runner sees the request.
+            _ if state.is_running() => state.0 | CANCELLED | QUEUED,
+            _ => state.0 & !QUEUED | CANCELLED | RUNNING,
+        })
+    }
+
+    /// Moves an unfinished task to `tier` if its present tier is `movable`.
+    pub(crate) fn move_to(&self, tier: Tier, movable: impl Fn(Tier) -> bool) -> Option<Snapshot> {
+        self.change(|state| {
+            (!state.is_done() && movable(state.tier())).then(|| state.in_tier(tier))
+        })
+    }
+
+    pub(crate) fn note(&self, note: Note) -> Snapshot {
+        self.set(|state| state.0 | note as u16)
+    }
+
+    #[inline]
+    fn set(&self, next: impl Fn(Snapshot) -> u16) -> Snapshot {
+        self.change(|state| Some(next(state))).expect("the change is unconditional")
+    }
+
+    #[inline]
+    fn change(&self, next: impl Fn(Snapshot) -> Option<u16>) -> Option<Snapshot> {
         self.0.fetch_update(AcqRel, Acquire, |bits| next(Snapshot(bits))).ok().map(Snapshot)
     }
 }

@@ -1,36 +1,41 @@
-//! The points at which background work gives way to the frame.
+//! What long work calls as it goes: to give way to the frame, and to say how far it has come.
 
 use std::future::poll_fn;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::fence;
 use std::task::Poll;
 
-use super::Task;
-use crate::Tier;
+use super::{Runner, Task};
 use crate::pool::Context;
+use crate::{Tier, fork, lock};
 
 /// Gives way to the frame: on a background thread, blocks while a frame is open.
 ///
 /// Call it every 50 µs or so of long work; it costs a few nanoseconds. It returns at once on any
-/// other thread, and in work that someone more urgent is waiting for.
+/// other thread, in work that someone more urgent is waiting for, and while the thread holds one
+/// of this crate's locks.
 #[inline]
 pub fn checkpoint() {
     Context::with(|cx| {
         let Some(cx) = cx.filter(|cx| cx.is_background_thread()) else { return };
-        // Read first: whoever raises the task or stops the pool then changes this state.
         let frame = cx.pool.gate.state();
-        if frame.is_open() && !is_raised() && !is_cancelled() && !cx.pool.is_stopping() {
-            cx.pool.gate.hold(frame);
+        if frame.is_open() {
+            // Pairs with `Gate::release`: if this state is from after it, its reason is seen below.
+            fence(Acquire);
+            if !is_raised() && !is_cancelled() && !cx.pool.is_stopping() && !lock::any_held() {
+                cx.pool.gate.hold(frame);
+            }
         }
     });
 }
 
 /// A [`checkpoint`] for async tasks, at which the task can also be cancelled or change threads.
 ///
-/// A thread cannot leave idle priority. So once someone waits for a background task, it moves to
-/// a frame thread at its next `pause`.
+/// A thread cannot leave idle priority. So a background task that is raised, or whose thread is
+/// starved, moves at its next `pause`. On a worker, the task steps aside here for frame work.
 pub async fn pause() {
     checkpoint();
-    let on_background = Context::with(|cx| cx.is_some_and(Context::is_background_thread));
-    let mut leave = is_cancelled() || (on_background && is_raised());
+    let mut leave = is_cancelled() || Context::with(|cx| cx.is_some_and(should_leave));
     poll_fn(|cx| {
         if !std::mem::take(&mut leave) {
             return Poll::Ready(());
@@ -41,13 +46,39 @@ pub async fn pause() {
     .await;
 }
 
+fn should_leave(cx: &Context) -> bool {
+    let tier = Task::with_running(|running| {
+        running
+            .filter(|task| matches!(task.runner, Runner::Pool(_, None)))
+            .map(|task| task.state.get().tier())
+    });
+    match tier {
+        None => false,
+        Some(tier) if cx.is_background_thread() => tier > Tier::Background || cx.is_starved(),
+        Some(Tier::Critical) => false,
+        Some(Tier::Background) => true,
+        Some(Tier::Normal) => {
+            cx.is_pool_thread()
+                && (cx.crew.urgent_task.load(Relaxed) || fork::any_offered(cx, None))
+        }
+    }
+}
+
 /// Whether the job or task that is running has been cancelled, or its scheduler is stopping.
 pub fn is_cancelled() -> bool {
     Task::with_running(|running| {
         running.is_some_and(|task| {
-            task.state.get().is_cancelled() || task.pool.as_ref().is_some_and(|p| p.is_stopping())
+            task.state.get().is_cancelled() || task.pool().is_some_and(|pool| pool.is_stopping())
         })
     })
+}
+
+/// Sets the [`progress`](crate::Handle::progress) of the running job or task, from 0 to 1.
+pub fn report_progress(fraction: f32) {
+    let fraction = if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) };
+    Task::with_running(|running| {
+        running.map(|task| task.links().progress.store(fraction.to_bits(), Relaxed))
+    });
 }
 
 fn is_raised() -> bool {

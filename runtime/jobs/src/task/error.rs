@@ -23,6 +23,9 @@ pub enum TaskError {
     /// The promise was dropped unfulfilled.
     #[error("{0} was abandoned before it had a result")]
     Abandoned(Label),
+    /// A job blocked on something that only other code can complete, which may need its thread.
+    #[error("a job blocked on {0}, which has no known producer; await it, or chain it with `then`")]
+    WouldHang(Label),
 }
 
 impl TaskError {
@@ -34,7 +37,7 @@ impl TaskError {
     }
 
     #[cold]
-    fn panicked(label: &Label, payload: Box<dyn Any + Send>) -> Self {
+    pub(crate) fn panicked(label: &Label, payload: Box<dyn Any + Send>) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let message = text.or(payload.downcast_ref().copied()).unwrap_or("no message").to_owned();
         discard(payload);

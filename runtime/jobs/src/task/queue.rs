@@ -5,80 +5,158 @@
 
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Release;
+use std::time::Duration;
 
-use super::{Task, discard};
+use super::Task;
+use super::record::Runner;
 use crate::Tier;
-use crate::pool::{Context, Lane, Pool};
+use crate::pool::{Context, Crew, Lane, Pool, Seat, raise};
 use crate::protocol::deque::Deque;
 use crate::protocol::inbox::{Inbox, Linked};
 
-pub(crate) type TaskInbox = Inbox<Arc<Task>>;
+/// A thief takes up to half of a queue, but no more than this, in one visit.
+const MOST_STOLEN: usize = 64;
+/// A task that takes less than this is stolen in larger, rarer batches.
+const WORTH_STEALING: Duration = Duration::from_nanos(300);
 
-pub(super) fn push(task: Arc<Task>, tier: Tier) {
-    let keep_pool = task.clone();
-    let pool = keep_pool.pool.as_ref().expect("only a task with a pool is woken");
-    let crew = pool.crew_for(tier);
-    let lane = crew.lane(tier);
-    Context::with(|cx| match cx.filter(|cx| ptr::eq(cx.crew, crew)) {
-        Some(cx) => push_own(&cx.seat.tasks[lane as usize], task),
-        None => {
-            let node = Box::new(Linked { next: ptr::null_mut(), value: task });
-            // SAFETY: the box is leaked, and `take_inbox` reclaims it.
-            unsafe { crew.inboxes[lane as usize].push(NonNull::from(Box::leak(node))) };
+/// Whether a search may pass over other threads' tasks for a moment.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Haste {
+    /// The thread is idle, and will search again.
+    Paced,
+    /// The thread is between jobs, and this is its only look.
+    Now,
+}
+
+pub(crate) type TaskInbox = Inbox<Task>;
+
+#[inline]
+pub(super) fn push(task: Task, tier: Tier) {
+    Context::with(|cx| match (cx, &task.runner) {
+        (Some(cx), Runner::Pool(pool, None)) if ptr::eq(cx.crew, pool.crew_for(tier)) => {
+            push_own(&cx.seat.tasks[cx.crew.lane(tier) as usize], task);
+            announce(cx.pool, cx.crew, tier);
         }
+        _ => push_from_outside(&task, tier),
     });
-    if lane == Lane::Urgent {
-        // Pairs with the swap in `run_outranking`.
-        crew.urgent_task.store(true, Release);
-    }
+}
+
+/// The caller's reference keeps the pool alive, once another thread may have finished the task.
+fn push_from_outside(task: &Task, tier: Tier) {
+    let Runner::Pool(pool, thread) = &task.runner else {
+        unreachable!("only such tasks are queued")
+    };
+    let Some((crew, index)) = thread.map(|thread| pool.seat_of(thread)) else {
+        let crew = pool.crew_for(tier);
+        post(&crew.inboxes[crew.lane(tier) as usize], task.clone());
+        return announce(pool, crew, tier);
+    };
+    post(&crew.seats[index].bound_inbox, task.clone());
+    crew.idle.wake_worker(index.checked_sub(crew.first_thread));
+    sweep_if_stopping(pool);
+}
+
+#[inline]
+fn announce(pool: &Pool, crew: &Crew, tier: Tier) {
+    // Its fence orders the push before the three loads below.
     crew.idle.wake(1);
-    // That call fenced. So either the pool's last sweep sees the entry, or this sees the flag.
+    if crew.lane(tier) == Lane::Urgent {
+        raise(&crew.urgent_task);
+    }
+    if ptr::eq(crew, &pool.background) {
+        pool.relief.alert();
+    }
+    sweep_if_stopping(pool);
+}
+
+/// After a fence: either the pool's last sweep sees the new entry, or this sees the flag.
+#[inline]
+fn sweep_if_stopping(pool: &Pool) {
     if pool.is_stopping() {
         cancel_queued(pool);
     }
 }
 
-fn push_own(deque: &Deque, task: Arc<Task>) {
-    deque.push([Arc::into_raw(task).expose_provenance(), 0]);
+#[inline]
+fn push_own(deque: &Deque, task: Task) {
+    deque.push([task.into_address(), 0]);
 }
 
-fn take_oldest(deque: &Deque) -> Option<Arc<Task>> {
-    let [address, _] = deque.steal_if(|_| true)?;
+#[inline]
+fn take_oldest(deque: &Deque) -> Option<Task> {
+    take_oldest_if(deque, |_| true)
+}
+
+#[inline]
+fn take_oldest_if(deque: &Deque, wanted: impl Fn(usize) -> bool) -> Option<Task> {
+    let [address, _] = deque.steal_if(|[address, _]| wanted(address))?;
     // SAFETY: a task deque's entries come from `push_own`, and each is taken once.
-    Some(unsafe { Arc::from_raw(ptr::with_exposed_provenance(address)) })
+    Some(unsafe { Task::from_address(address) })
 }
 
-fn take_inbox(inbox: &TaskInbox) -> impl Iterator<Item = Arc<Task>> {
-    // SAFETY: a task inbox's nodes are the boxes that `push` leaked, and each is taken once.
+fn post(inbox: &TaskInbox, task: Task) {
+    let node = Box::new(Linked { next: ptr::null_mut(), value: task });
+    // SAFETY: the box is leaked, and `take_inbox` reclaims it.
+    unsafe { inbox.push(NonNull::from(Box::leak(node))) };
+}
+
+fn take_inbox(inbox: &TaskInbox) -> impl Iterator<Item = Task> {
+    // SAFETY: a task inbox's nodes are the boxes that `post` leaked, and each is taken once.
     inbox.take_all().map(|node| unsafe { Box::from_raw(node.as_ptr()) }.value)
 }
 
 /// Polls one task from `lane`. Returns false if there was none.
 #[inline]
-pub(crate) fn run_queued(cx: &Context, lane: Lane) -> bool {
+pub(crate) fn run_queued(cx: &Context, lane: Lane, haste: Haste) -> bool {
     let (own, inbox) = (&cx.seat.tasks[lane as usize], &cx.crew.inboxes[lane as usize]);
     if !inbox.is_empty() {
         take_inbox(inbox).for_each(|task| push_own(own, task));
+        cx.crew.idle.wake(usize::from(own.len() > 1));
     }
-    let others = cx.crew.seats_after(cx.index).map(|seat| &seat.tasks[lane as usize]);
-    for deque in std::iter::once(own).chain(others) {
-        while let Some(task) = take_oldest(deque) {
-            if deque.len() > 0 {
-                cx.crew.idle.wake(1);
-            }
-            // A task that changed tier has another entry, in the right place.
-            let ran = task.try_run(|tier| {
-                ptr::eq(cx.pool.crew_for(tier), cx.crew) && cx.crew.lane(tier) == lane
-            });
-            discard(task);
-            if ran {
-                return true;
-            }
+    // A task that has changed tier has another entry, in the right place.
+    let belongs = |tier| ptr::eq(cx.pool.crew_for(tier), cx.crew) && cx.crew.lane(tier) == lane;
+    while let Some(task) = take_oldest(own).or_else(|| steal(cx, lane, haste)) {
+        if task.try_run(Tier::Background, belongs) {
+            return true;
         }
     }
     false
+}
+
+#[inline]
+fn steal(cx: &Context, lane: Lane, haste: Haste) -> Option<Task> {
+    if haste == Haste::Paced && !cx.task_pace.may_look() {
+        return None;
+    }
+    let mut victims = cx.crew.seats_after(cx.index).map(|seat| &seat.tasks[lane as usize]);
+    let victim = victims.find(|victim| victim.len() > 0)?;
+    if haste == Haste::Paced && !cx.task_pace.may_take_task(victim) {
+        return None;
+    }
+    let (first, left) = (take_oldest(victim)?, victim.len());
+    let more = std::iter::from_fn(|| take_oldest(victim)).take((left / 2).min(MOST_STOLEN));
+    let more = more.map(|task| push_own(&cx.seat.tasks[lane as usize], task)).count();
+    cx.task_pace.stole(1 + more, WORTH_STEALING);
+    cx.crew.idle.wake(usize::from(left > 0));
+    Some(first)
+}
+
+/// Takes `task` off this thread's own queue if it is next there, since the thread will run it.
+/// Otherwise a worker would be left to find the entry stale, and to free the task.
+#[inline]
+pub(super) fn withdraw(cx: &Context, task: &Task) {
+    let own = &cx.seat.tasks[cx.crew.lane(task.state.get().tier()) as usize];
+    take_oldest_if(own, |address| address == task.address());
+}
+
+/// Polls each task that is bound to `seat`'s thread, which must be the caller, once.
+#[inline]
+pub(crate) fn run_bound(seat: &Seat) -> bool {
+    let any = !seat.bound_inbox.is_empty();
+    if any {
+        take_inbox(&seat.bound_inbox).for_each(|task| _ = task.try_run(Tier::Background, |_| true));
+    }
+    any
 }
 
 pub(crate) fn any_queued(cx: &Context) -> bool {
@@ -98,10 +176,11 @@ pub(crate) fn cancel_queued(pool: &Pool) {
     while std::mem::take(&mut again) {
         for crew in pool.crews() {
             let deques = crew.seats.iter().flat_map(|seat| &seat.tasks);
+            let bound = crew.seats.iter().map(|seat| &*seat.bound_inbox);
+            let inboxes = crew.inboxes.iter().map(|inbox| &**inbox).chain(bound);
             let queued = deques.flat_map(|deque| std::iter::from_fn(|| take_oldest(deque)));
-            for task in queued.chain(crew.inboxes.iter().flat_map(|inbox| take_inbox(inbox))) {
+            for task in queued.chain(inboxes.flat_map(take_inbox)) {
                 task.cancel();
-                discard(task);
                 again = true;
             }
         }

@@ -1,169 +1,273 @@
-//! The record behind every handle.
+//! The one allocation behind a handle: a header, then the future or its result.
 //!
-//! Who may touch what:
-//! 1. `body` and `outcome` belong to the thread that claimed the task, until it suspends or
-//!    finishes it. After that `outcome` belongs to the handle. So their locks are never contended.
-//! 2. `awaiting` is written by the thread that runs the task, and read by anyone who raises it.
+//! Who may touch the stage:
+//! 1. The thread that claimed the task, until it suspends or finishes it.
+//! 2. Once the task is done, the handle.
+//! 3. Whoever drops the last reference.
 
-use std::any::Any;
-use std::cell::RefCell;
+use std::cell::UnsafeCell;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
-use std::task::{self, Poll, Wake, Waker};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::task::{Context, RawWaker, RawWakerVTable, Waker};
 
 use atomic_waker::AtomicWaker;
+use once_cell::race::OnceBox;
 use tactus_profiler::Label;
 
-use super::{TaskError, discard, queue};
-use crate::pool::{Context, Pool};
-use crate::protocol::task_state::{Snapshot, TaskState};
-use crate::{Tier, lock};
+use super::links::Links;
+use super::{TaskError, discard, watchdog};
+use crate::Tier;
+use crate::pool::{PoolRef, ThreadNumber};
+use crate::protocol::task_state::TaskState;
 
-/// A handle's `Result<T, E>`.
-pub(super) type Value = Box<dyn Any + Send>;
-pub(super) type Outcome = Result<Value, TaskError>;
-type Body = Pin<Box<dyn Future<Output = Value> + Send>>;
-
-thread_local! {
-    static RUNNING: RefCell<Option<Arc<Task>>> = const { RefCell::new(None) };
+/// Who completes a task.
+pub(crate) enum Runner {
+    /// A thread of this pool: any, or only the one given.
+    Pool(PoolRef, Option<ThreadNumber>),
+    /// Whoever wakes it. For the scheduler's own small futures, whose dependencies never change.
+    Waker,
+    /// The holder of its promise.
+    Promise,
 }
 
-pub(crate) struct Task {
+pub(crate) struct Header {
+    references: AtomicU32,
     pub(super) state: TaskState,
+    /// Whether blocking on it is sure to end: false if it needs code that may never get a thread.
+    pub(super) has_known_producer: bool,
+    operations: &'static Operations,
+    pub(super) runner: Runner,
     pub(super) label: Label,
-    /// Where the task is queued. A promise has neither a pool nor a body.
-    pub(super) pool: Option<Arc<Pool>>,
-    body: Mutex<Option<Body>>,
-    pub(super) outcome: Mutex<Option<Outcome>>,
     /// The handle's holder, woken when the task is done.
     pub(super) holder: AtomicWaker,
-    /// A blocked thread that needs this task, woken when it could find something to run.
-    pub(super) watcher: AtomicWaker,
-    /// The handles that were pending in its last poll.
-    pub(super) awaiting: Mutex<Vec<Arc<Task>>>,
+    pub(super) links: OnceBox<Links>,
 }
+
+#[repr(C)]
+struct Record<F: Future> {
+    header: Header,
+    stage: UnsafeCell<Stage<F>>,
+}
+
+enum Stage<F: Future> {
+    Future(F),
+    Ready(F::Output),
+    Failed(Box<TaskError>),
+    Taken,
+}
+
+/// Each takes a pointer to a `Record<F>`, for the `F` that the table was made for.
+struct Operations {
+    poll: unsafe fn(NonNull<Header>, &mut Context) -> bool,
+    fail: unsafe fn(NonNull<Header>, TaskError),
+    /// Swaps a finished stage with the `Option<Result<F::Output, TaskError>>` pointed to.
+    exchange: unsafe fn(NonNull<Header>, *mut ()),
+    free: unsafe fn(NonNull<Header>),
+}
+
+/// A counted reference to a task.
+pub(crate) struct Task(NonNull<Header>);
+
+// SAFETY: the header is `Sync`. The stage is `Send`, and one thread at a time has it.
+unsafe impl Send for Task {}
+// SAFETY: as above.
+unsafe impl Sync for Task {}
 
 impl Task {
-    pub(super) fn new(tier: Tier, label: Label, runs: Option<(Arc<Pool>, Body)>) -> Arc<Self> {
-        let (pool, body) = runs.unzip();
-        Arc::new(Self {
-            state: TaskState::waiting(tier),
+    /// Two references to a new task. One that has a future to poll starts as queued.
+    #[inline]
+    pub(super) fn new<F>(
+        tier: Tier,
+        label: Label,
+        runner: Runner,
+        has_known_producer: bool,
+        future: F,
+    ) -> [Self; 2]
+    where
+        F: Future<Output: Send> + Send + 'static,
+    {
+        let header = Header {
+            references: AtomicU32::new(2),
+            state: TaskState::new(tier, !matches!(runner, Runner::Promise)),
+            has_known_producer,
+            operations: &Record::<F>::OPERATIONS,
+            runner,
             label,
-            pool,
-            body: Mutex::new(body),
-            outcome: Mutex::new(None),
             holder: AtomicWaker::new(),
-            watcher: AtomicWaker::new(),
-            awaiting: Mutex::default(),
-        })
-    }
-
-    /// Calls `body` with the task that this thread is polling, if any.
-    pub(super) fn with_running<R>(body: impl FnOnce(Option<&Arc<Self>>) -> R) -> R {
-        RUNNING.with_borrow(|running| body(running.as_ref()))
-    }
-
-    /// Polls the task once, if this thread can claim it in a tier that is `wanted`.
-    pub(super) fn try_run(self: &Arc<Self>, wanted: impl Fn(Tier) -> bool) -> bool {
-        let Some(state) = self.state.claim(|state| state.is_queued() && wanted(state.tier()))
-        else {
-            return false;
+            links: OnceBox::new(),
         };
-        if state.is_cancelled() {
-            self.finish_cancelled();
-            return true;
-        }
-        match self.poll(state) {
-            Ok(Poll::Ready(value)) => self.finish(Ok(value)),
-            Err(panicked) => self.finish(Err(panicked)),
-            Ok(Poll::Pending) => {
-                if let Some(tier) = self.state.suspend() {
-                    queue::push(self.clone(), tier);
-                }
-                self.watcher.wake();
-            }
-        }
-        true
+        let record = Box::new(Record { header, stage: UnsafeCell::new(Stage::Future(future)) });
+        let header = NonNull::from(Box::leak(record)).cast();
+        let both = [Self(header), Self(header)];
+        watchdog::register(&both[0]);
+        both
     }
 
-    fn poll(self: &Arc<Self>, state: Snapshot) -> Result<Poll<Value>, TaskError> {
-        let _zone = self.label.zone();
-        self.forget_awaited();
-        let waker = Waker::from(self.clone());
-        let outer = RUNNING.replace(Some(self.clone()));
-        let polled = TaskError::catch(&self.label, || {
-            let mut body = lock(&self.body);
-            let body = body.as_mut().expect("an unfinished task has a body");
-            let mut poll = || body.as_mut().poll(&mut task::Context::from_waker(&waker));
-            Context::with(|cx| match cx {
-                Some(cx) => cx.in_tier(state.tier(), poll),
-                None => poll(),
-            })
-        });
-        RUNNING.set(outer);
-        polled
+    /// Polls the future, and tells whether its result is now stored. The future may panic.
+    ///
+    /// # Safety
+    ///
+    /// The caller has claimed the task, and has not stored a result.
+    #[inline]
+    pub(super) unsafe fn poll_future(&self) -> bool {
+        // SAFETY: the waker borrows this reference, and is never dropped.
+        let waker = ManuallyDrop::new(unsafe { Waker::new(self.0.as_ptr().cast(), &WAKER) });
+        // SAFETY: rule 1.
+        unsafe { (self.operations.poll)(self.0, &mut Context::from_waker(&waker)) }
     }
 
-    fn forget_awaited(&self) {
-        let awaited = std::mem::take(&mut *lock(&self.awaiting));
-        discard(awaited);
+    /// # Safety
+    ///
+    /// The caller has claimed the task.
+    pub(super) unsafe fn store_error(&self, error: TaskError) {
+        // SAFETY: rule 1.
+        unsafe { (self.operations.fail)(self.0, error) }
     }
 
-    /// Ends a task that this thread has claimed.
-    pub(super) fn finish(&self, outcome: Outcome) {
-        let body = lock(&self.body).take();
-        discard(body);
-        self.forget_awaited();
-        *lock(&self.outcome) = Some(outcome);
-        self.state.finish();
-        self.holder.wake();
-        self.watcher.wake();
+    /// Stores `result`, and returns the result that was there.
+    ///
+    /// # Safety
+    ///
+    /// `R` is the future's output, and rule 1 or 2 gives the stage to the caller.
+    #[inline]
+    pub(super) unsafe fn exchange<R>(&self, result: Option<R>) -> Option<Result<R, TaskError>> {
+        let mut result = result.map(Ok);
+        // SAFETY: the caller's promise.
+        unsafe { (self.operations.exchange)(self.0, ptr::from_mut(&mut result).cast()) };
+        result
     }
 
-    fn finish_cancelled(&self) {
-        self.finish(Err(TaskError::Cancelled(self.label)));
+    /// Turns this reference into a number, for a deque.
+    #[inline]
+    pub(super) fn into_address(self) -> usize {
+        ManuallyDrop::new(self).address()
     }
 
-    pub(super) fn cancel(&self) {
-        if self.state.cancel() {
-            self.finish_cancelled();
-        }
+    /// # Safety
+    ///
+    /// `address` is from [`into_address`](Self::into_address), and is turned back only once.
+    #[inline]
+    pub(super) unsafe fn from_address(address: usize) -> Self {
+        Self(NonNull::new(ptr::with_exposed_provenance_mut(address)).expect("a task's address"))
     }
 
-    /// Lifts this task, and all that it awaits, to at least `tier`.
-    pub(super) fn raise(self: &Arc<Self>, tier: Tier) {
-        let (mut next, mut rest) = (Some(self.clone()), Vec::new());
-        while let Some(task) = next {
-            if let Some(before) = task.state.move_to(tier, |current| current < tier) {
-                // `await_task` pushes under this lock before it reads the tier, so one of the two
-                // raises the new dependency.
-                rest.extend(lock(&task.awaiting).iter().cloned());
-                if before.is_queued() {
-                    queue::push(task, tier);
-                } else if let Some(pool) = task.pool.as_ref().filter(|_| before.is_running()) {
-                    pool.gate.release();
-                }
-            }
-            next = rest.pop();
-        }
-    }
-
-    /// Notes that this running task needs `other`, which inherits its tier.
-    pub(super) fn await_task(&self, other: &Arc<Self>) {
-        lock(&self.awaiting).push(other.clone());
-        other.raise(self.state.get().tier());
+    #[inline]
+    pub(super) fn address(&self) -> usize {
+        self.0.as_ptr().expose_provenance()
     }
 }
 
-impl Wake for Task {
-    fn wake(self: Arc<Self>) {
-        self.wake_by_ref();
-    }
+impl Deref for Task {
+    type Target = Header;
 
-    fn wake_by_ref(self: &Arc<Self>) {
-        if let Some(tier) = self.state.wake() {
-            queue::push(self.clone(), tier);
-            self.watcher.wake();
+    #[inline]
+    fn deref(&self) -> &Header {
+        // SAFETY: this reference keeps the record alive.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl Clone for Task {
+    #[inline]
+    fn clone(&self) -> Self {
+        // Relaxed: this reference already keeps the task alive.
+        if self.references.fetch_add(1, Relaxed) > u32::MAX / 2 {
+            // Only leaked wakers get here, and wrapping round would free the task under them.
+            std::process::abort();
+        }
+        Self(self.0)
+    }
+}
+
+impl Drop for Task {
+    #[inline]
+    fn drop(&mut self) {
+        // Each decrement releases its thread's use of the task to whoever frees it.
+        if self.references.load(Acquire) == 1 || self.references.fetch_sub(1, AcqRel) == 1 {
+            // SAFETY: rule 3.
+            unsafe { (self.operations.free)(self.0) }
         }
     }
+}
+
+impl<F: Future> Record<F> {
+    const OPERATIONS: Operations = Operations {
+        poll: Self::poll,
+        fail: Self::fail,
+        exchange: Self::exchange,
+        free: Self::free,
+    };
+
+    /// # Safety
+    ///
+    /// For this and each function below: `header` starts a live `Self`, whose stage the caller has.
+    unsafe fn stage<'a>(header: NonNull<Header>) -> &'a mut Stage<F> {
+        // SAFETY: the caller's promise.
+        unsafe { &mut *header.cast::<Self>().as_ref().stage.get() }
+    }
+
+    unsafe fn poll(header: NonNull<Header>, cx: &mut Context) -> bool {
+        // SAFETY: the caller's promise.
+        let stage = unsafe { Self::stage(header) };
+        let Stage::Future(future) = stage else { unreachable!("a finished task is not polled") };
+        // SAFETY: the record never moves, and the future leaves it only by being dropped in place.
+        let polled = unsafe { Pin::new_unchecked(future) }.poll(cx);
+        polled.map(|output| *stage = Stage::Ready(output)).is_ready()
+    }
+
+    unsafe fn fail(header: NonNull<Header>, error: TaskError) {
+        // SAFETY: the caller's promise.
+        let stage = unsafe { Self::stage(header) };
+        // The assignment happens even if the future's destructor panics.
+        let assign = std::panic::AssertUnwindSafe(|| *stage = Stage::Failed(Box::new(error)));
+        discard(std::panic::catch_unwind(assign));
+    }
+
+    unsafe fn exchange(header: NonNull<Header>, other: *mut ()) {
+        // SAFETY: the caller's promise.
+        let stage = unsafe { Self::stage(header) };
+        // SAFETY: `Task::exchange` passes this type.
+        let other = unsafe { &mut *other.cast::<Option<Result<F::Output, TaskError>>>() };
+        if matches!(stage, Stage::Future(_)) {
+            *stage = Stage::Taken;
+        }
+        let new = other.take().and_then(Result::ok).map_or(Stage::Taken, Stage::Ready);
+        *other = match std::mem::replace(stage, new) {
+            Stage::Ready(output) => Some(Ok(output)),
+            Stage::Failed(error) => Some(Err(*error)),
+            Stage::Future(_) | Stage::Taken => None,
+        };
+    }
+
+    unsafe fn free(header: NonNull<Header>) {
+        // SAFETY: `Task::new` leaked this box, and no reference is left.
+        discard(unsafe { Box::from_raw(header.cast::<Self>().as_ptr()) });
+    }
+}
+
+/// A waker's data is a task's header, and an owned waker holds one reference.
+static WAKER: RawWakerVTable = RawWakerVTable::new(
+    |data| {
+        // SAFETY: the waker that is being cloned holds or borrows a reference.
+        std::mem::forget(Task::clone(&*unsafe { waker_task(data) }));
+        RawWaker::new(data, &WAKER)
+    },
+    // SAFETY: this waker is used up, so its reference is ours.
+    |data| ManuallyDrop::into_inner(unsafe { waker_task(data) }).wake(),
+    // SAFETY: the waker holds or borrows a reference for the length of the call.
+    |data| unsafe { waker_task(data) }.wake(),
+    // SAFETY: this waker is used up, so its reference is ours.
+    |data| drop(ManuallyDrop::into_inner(unsafe { waker_task(data) })),
+);
+
+/// # Safety
+///
+/// `data` is that of a live waker with the table above.
+unsafe fn waker_task(data: *const ()) -> ManuallyDrop<Task> {
+    // SAFETY: `poll_future` made it from a `NonNull`.
+    ManuallyDrop::new(Task(unsafe { NonNull::new_unchecked(data.cast_mut().cast()) }))
 }

@@ -56,7 +56,7 @@ fn a_task_that_awaits_frees_its_thread() {
 
 #[test]
 fn a_pending_handle_can_be_polled_and_waited_on_with_a_deadline() {
-    let (answer, handle) = promise::<u32, TaskError>("answer");
+    let (answer, mut handle) = promise::<u32, TaskError>("answer");
     assert!(!handle.wait_until(Instant::now() + Duration::from_millis(1)));
     let handle = handle.try_take().unwrap_err();
     answer.fulfil(Ok(7));

@@ -20,6 +20,7 @@ pub fn pool(workers: usize, background: usize) -> Jobs {
         (thread.name, thread.cpus) = (format!("background-{number}"), None);
         thread.priority = Priority::Normal;
     }
+    plan.relief = None;
     Jobs::start(&plan).unwrap()
 }
 

@@ -14,6 +14,11 @@ use crate::Priority;
 /// About nine times an ordinary thread's share of a contended core.
 const HIGH_NICE: i32 = -10;
 
+/// About a third of an ordinary thread's share.
+const LOW_NICE_STEP: i32 = 5;
+
+pub(crate) const HAS_IDLE_PRIORITY: bool = true;
+
 pub(crate) type ThreadId = Pid;
 
 pub(crate) fn thread_id() -> ThreadId {
@@ -43,6 +48,7 @@ pub(crate) fn set_priority(priority: Priority) -> io::Result<()> {
         Priority::Normal => Ok(()),
         // On Linux a nice value belongs to a thread, not to its process.
         Priority::High => Ok(setpriority_process(Some(gettid()), HIGH_NICE)?),
+        Priority::Low => Ok(rustix::process::nice(LOW_NICE_STEP).map(drop)?),
         Priority::Idle => {
             // SAFETY: `sched_param` holds only integers, for which zero is valid.
             let param: libc::sched_param = unsafe { std::mem::zeroed() };
@@ -60,8 +66,13 @@ pub(crate) fn context_switches(thread: ThreadId) -> Option<u64> {
 }
 
 pub(crate) fn cpu_time(thread: ThreadId) -> Option<Duration> {
-    let counters = fs::read_to_string(format!("/proc/self/task/{thread}/schedstat")).ok()?;
-    counters.split(' ').next()?.parse().ok().map(Duration::from_nanos)
+    // The kernel's number for a thread's scheduler clock: the id inverted, and then 0b110.
+    let clock = (!thread.as_raw_pid() << 3) | 0b110;
+    // SAFETY: `timespec` holds only integers, for which zero is valid.
+    let mut time: libc::timespec = unsafe { std::mem::zeroed() };
+    // SAFETY: `time` outlives the call. A thread that has ended gives an error.
+    let status = unsafe { libc::clock_gettime(clock, &mut time) };
+    (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
 /// Blocks while `word` holds `expected`, at most until `deadline`. Orders no other memory.

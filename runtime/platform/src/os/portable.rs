@@ -8,6 +8,8 @@ use std::{io, ptr, thread};
 
 use crate::Priority;
 
+pub(crate) const HAS_IDLE_PRIORITY: bool = false;
+
 pub(crate) type ThreadId = thread::ThreadId;
 
 pub(crate) fn thread_id() -> ThreadId {

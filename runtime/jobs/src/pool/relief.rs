@@ -1,0 +1,97 @@
+//! Guarantees that background work advances when idle priority gets no time.
+//!
+//! A thread cannot leave idle priority, so the work has to move. One more background thread, at a
+//! priority that always gets a share, watches the others' CPU time while they have work. If they
+//! are starved it takes over their queue for a while. It obeys checkpoints as they do, so unlike a
+//! frame worker it can take a long job and still cost the frame nothing.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, fence};
+use std::time::{Duration, Instant};
+
+use tactus_platform::{Parker, Thread};
+
+use super::{Context, worker};
+use crate::task;
+
+/// How long the background threads are observed.
+const WINDOW: Duration = Duration::from_millis(200);
+/// They are starved if they had work, yet less CPU time than this between them in a window.
+const FAIR_SHARE: Duration = Duration::from_millis(10);
+/// How long it stands in for them before they get another chance.
+const SHIFT: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(crate) struct Relief {
+    parker: Parker,
+    /// It waits for new work. As in `Idle`, it stores this, fences and looks once more.
+    listening: AtomicBool,
+    /// The other background threads should leave work to it. Waking them afterwards fences.
+    standing_in: AtomicBool,
+}
+
+impl Relief {
+    /// Tells it of background work that was published before a fence.
+    #[inline]
+    pub(crate) fn alert(&self) {
+        if self.listening.load(Relaxed) && self.listening.swap(false, Relaxed) {
+            self.parker.unpark();
+        }
+    }
+
+    pub(super) fn stop(&self) {
+        self.parker.unpark();
+    }
+
+    #[inline]
+    pub(super) fn is_standing_in(&self) -> bool {
+        self.standing_in.load(Relaxed)
+    }
+
+    pub(crate) fn run(&self, cx: &Context, others: &[Thread]) {
+        let cpu_time = || others.iter().filter_map(Thread::cpu_time).sum::<Duration>();
+        let have_work = || !cx.crew.idle.all_parked() || task::any_queued(cx);
+        while !cx.pool.is_stopping() {
+            self.listen(None, have_work);
+            let (before, deadline) = (cpu_time(), Instant::now() + WINDOW);
+            while !cx.pool.is_stopping() && self.parker.park(Some(deadline)) {}
+            // A brief job at the window's end leaves little CPU time too, so look twice.
+            if have_work()
+                && cpu_time().saturating_sub(before) < FAIR_SHARE
+                && self.is_stuck(cx, &cpu_time)
+            {
+                self.stand_in(cx);
+            }
+        }
+    }
+
+    /// Whether work is still waiting, with little CPU time spent on it, a moment later.
+    fn is_stuck(&self, cx: &Context, cpu_time: &impl Fn() -> Duration) -> bool {
+        let (before, deadline) = (cpu_time(), Instant::now() + WINDOW / 4);
+        while !cx.pool.is_stopping() && self.parker.park(Some(deadline)) {}
+        !cx.crew.idle.all_parked() && cpu_time().saturating_sub(before) < FAIR_SHARE / 4
+    }
+
+    fn stand_in(&self, cx: &Context) {
+        let _zone = tactus_profiler::zone("relieve starved background threads");
+        let until = Instant::now() + SHIFT;
+        self.standing_in.store(true, Relaxed);
+        while !cx.pool.is_stopping() && Instant::now() < until {
+            if !worker::run_something(cx) {
+                self.listen(Some(until), || task::any_queued(cx));
+            }
+        }
+        self.standing_in.store(false, Relaxed);
+        cx.crew.idle.wake(usize::MAX);
+    }
+
+    fn listen(&self, deadline: Option<Instant>, has_work: impl FnOnce() -> bool) {
+        self.listening.store(true, Relaxed);
+        // Pairs with the fence before `alert`.
+        fence(SeqCst);
+        if !has_work() {
+            self.parker.park(deadline);
+        }
+        self.listening.store(false, Relaxed);
+    }
+}

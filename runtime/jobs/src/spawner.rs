@@ -1,0 +1,181 @@
+//! The handle through which any thread starts work, and opens frames.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use tactus_profiler::Label;
+
+use crate::pool::{Context, OnExit, Pool, PoolRef, ThreadNumber};
+use crate::task::{self, Runner};
+use crate::{Handle, TaskError, Tier};
+
+/// Starts work on a [`Jobs`](crate::Jobs) from any thread. Clones are cheap.
+#[derive(Clone)]
+pub struct Spawner {
+    pool: PoolRef,
+    /// The only thread that may run its jobs and tasks.
+    thread: Option<ThreadNumber>,
+}
+
+/// [`Spawner::on_thread`] was given a name that no thread has.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("no thread is called `{name}`; the threads are {}", .known.join(", "))]
+pub struct UnknownThread {
+    /// The name that was asked for.
+    pub name: String,
+    /// The names that there are.
+    pub known: Vec<String>,
+}
+
+impl Spawner {
+    pub(crate) fn new(pool: PoolRef) -> Self {
+        Self { pool, thread: None }
+    }
+
+    pub(crate) fn pool(&self) -> &Arc<Pool> {
+        self.pool.shared()
+    }
+
+    #[inline]
+    pub(crate) fn runner(&self) -> Runner {
+        let pool = Context::with(|cx| match cx.filter(|cx| Arc::ptr_eq(cx.pool, self.pool())) {
+            Some(cx) => cx.pool_ref.get_or_init(|| PoolRef::new(cx.pool.clone())).clone(),
+            None => self.pool.clone(),
+        });
+        Runner::Pool(pool, self.thread)
+    }
+
+    /// Runs `job` in `tier`, under `name` in the profiler and in errors.
+    #[track_caller]
+    #[inline]
+    pub fn run<T: Send + 'static>(
+        &self,
+        tier: Tier,
+        name: &'static str,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Handle<T> {
+        self.spawn(tier, name, async { Ok(job()) })
+    }
+
+    /// Runs `future` in `tier`. While it awaits, its thread is free for other work.
+    #[track_caller]
+    #[inline]
+    pub fn spawn<T, E>(
+        &self,
+        tier: Tier,
+        name: &'static str,
+        future: impl Future<Output = Result<T, E>> + Send + 'static,
+    ) -> Handle<T, E>
+    where
+        T: Send + 'static,
+        E: From<TaskError> + Send + 'static,
+    {
+        Handle::spawn(tier, Label::new(name), self.runner(), future)
+    }
+
+    /// As [`spawn`](Self::spawn), for a future whose output is not a `Result`.
+    #[track_caller]
+    pub fn run_async<T: Send + 'static>(
+        &self,
+        tier: Tier,
+        name: &'static str,
+        future: impl Future<Output = T> + Send + 'static,
+    ) -> Handle<T> {
+        self.spawn(tier, name, async { Ok(future.await) })
+    }
+
+    /// A spawner whose jobs and tasks all run on one thread, in order, whatever their tier.
+    ///
+    /// The names are `coordinator`, `worker-1` and so on, and `background-0` and so on. The
+    /// coordinator is the first outside thread to call [`frame`](Self::frame) or
+    /// [`coordinate`](crate::Jobs::coordinate). It runs its jobs as it opens each frame, and when
+    /// it waits for them.
+    pub fn on_thread(&self, name: &str) -> Result<Self, UnknownThread> {
+        let known = &self.pool.thread_names;
+        match known.iter().position(|known| known == name).and_then(ThreadNumber::new) {
+            None => Err(UnknownThread { name: name.into(), known: known.clone() }),
+            thread => Ok(Self { pool: self.pool.clone(), thread }),
+        }
+    }
+
+    /// Calls `body` on this thread, with the workers helping in its joins, scopes, loops and graphs.
+    ///
+    /// Five outside threads can be inside at once; any more do their work alone.
+    pub fn enter<R>(&self, body: impl FnOnce() -> R) -> R {
+        Context::visit(self.pool(), |_| body())
+    }
+
+    /// As [`enter`](Self::enter), as one frame.
+    ///
+    /// The work of `body` is Critical. Until it returns, background work waits at its checkpoints,
+    /// and idle workers stay awake. They are woken ahead of need if the last frame used them.
+    /// Inside Critical work, this only calls `body`.
+    #[track_caller]
+    pub fn frame<R>(&self, body: impl FnOnce() -> R) -> R {
+        let label = Label::new("frame");
+        Context::visit(self.pool(), |cx| {
+            if cx.tier() == Tier::Critical {
+                return body();
+            }
+            let pool = &*self.pool;
+            pool.gate.open_frame();
+            if pool.frame.in_demand.load(Relaxed) {
+                pool.frame.in_demand.store(false, Relaxed);
+                pool.frame.idle.wake(1);
+            }
+            let (opened, timed_already) = (Instant::now(), cx.busy_since.get().is_some());
+            cx.busy_since.set(cx.busy_since.get().or(Some(opened)));
+            cx.private.closed_frame.get().inspect(|&closed| pool.gate.note_gap(opened - closed));
+            let close = |()| {
+                pool.gate.close_frame();
+                let closed = Instant::now();
+                cx.count_busy(closed, timed_already.then_some(closed));
+                cx.private.closed_frame.set(Some(closed));
+            };
+            let (_close, _span) = (OnExit(close, ()), task::watch_span(label, None));
+            pool.due.open_frame();
+            self.serve_as_coordinator(cx);
+            cx.in_tier(Tier::Critical, body)
+        })
+    }
+
+    #[inline]
+    fn serve_as_coordinator(&self, cx: &Context) {
+        let (pool, seat) = (&*self.pool, &self.pool.frame.seats[0]);
+        if pool.coordinator.get().is_none() && !cx.is_pool_thread() {
+            pool.coordinator.get_or_init(|| std::thread::current().id());
+        }
+        if !seat.bound_inbox.is_empty() && pool.is_current(ThreadNumber::COORDINATOR) {
+            task::run_bound(seat);
+        }
+    }
+
+    /// The number of the frame that is open or closed last. The first is 1.
+    pub fn frame_number(&self) -> u64 {
+        self.pool.due.frame()
+    }
+
+    /// Says that frame number `frame` will need `handle`'s result.
+    ///
+    /// If the work is not done by then, it is raised to Normal for the last quarter of its time
+    /// (two frames at the least), and to Critical as that frame opens. No frame waits for it.
+    pub fn set_due<T, E>(&self, handle: &Handle<T, E>, frame: u64) {
+        self.pool.due.add(handle, frame);
+        // The list's lock orders this against the clearing in `Pool::stop`.
+        if self.pool.is_stopping() {
+            self.pool.due.clear();
+        }
+    }
+
+    /// The coordinator and the workers.
+    pub fn frame_threads(&self) -> usize {
+        self.pool.frame.width()
+    }
+
+    /// Time that frame threads have spent working, without their spinning and parking.
+    pub fn busy_time(&self) -> Duration {
+        let seats = self.pool.frame.seats.iter();
+        Duration::from_nanos(seats.map(|seat| seat.busy_nanos.load(Relaxed)).sum())
+    }
+}

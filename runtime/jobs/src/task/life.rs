@@ -1,0 +1,121 @@
+//! Runs, wakes, finishes and cancels a task.
+
+use std::cell::Cell;
+use std::ptr;
+
+use super::record::Runner;
+use super::{Task, TaskError, inline, queue};
+use crate::pool::{Context, OnExit, Pool};
+use crate::protocol::task_state::{Note, Snapshot};
+use crate::{Tier, current};
+
+thread_local! {
+    static RUNNING: Cell<*const Task> = const { Cell::new(ptr::null()) };
+}
+
+impl Task {
+    /// Calls `body` with the task that this thread is polling, if any.
+    #[inline]
+    pub(crate) fn with_running<R>(body: impl FnOnce(Option<&Self>) -> R) -> R {
+        // SAFETY: the pointer is set only while `poll` runs further up this thread's stack.
+        body(unsafe { RUNNING.get().as_ref() })
+    }
+
+    pub(super) fn pool(&self) -> Option<&Pool> {
+        match &self.runner {
+            Runner::Pool(pool, _) => Some(pool),
+            Runner::Waker | Runner::Promise => None,
+        }
+    }
+
+    /// Polls the task once, in at least `floor`, if it is queued in a tier that is `wanted`.
+    #[inline]
+    pub(super) fn try_run(&self, floor: Tier, wanted: impl Fn(Tier) -> bool) -> bool {
+        let claim = self.state.claim(floor, |state| state.is_queued() && wanted(state.tier()));
+        claim.map(|before| self.run_claimed(before, before.tier().max(floor))).is_some()
+    }
+
+    fn run_claimed(&self, state: Snapshot, tier: Tier) {
+        if state.has(Note::Awaits) && !matches!(self.runner, Runner::Waker) {
+            self.forget_awaited();
+        }
+        let polled = if state.is_cancelled() {
+            Err(TaskError::Cancelled(self.label))
+        } else {
+            self.poll(tier)
+        };
+        match polled {
+            Ok(true) => self.finish(),
+            // SAFETY: this thread has the claim.
+            Err(error) => unsafe { self.fail(error) },
+            Ok(false) => {
+                let before = self.state.suspend();
+                if before.must_run_again() {
+                    self.clone().schedule(before.tier());
+                }
+                self.tell_watchers(before);
+            }
+        }
+    }
+
+    fn poll(&self, tier: Tier) -> Result<bool, TaskError> {
+        let _restore = OnExit(|outer| RUNNING.set(outer), RUNNING.replace(self));
+        // SAFETY: only `run_claimed` calls this, and it finishes a task that has stored a result.
+        let poll = || TaskError::catch(&self.label, || unsafe { self.poll_future() });
+        current::as_job(&self.label, || {
+            Context::with(|cx| match cx {
+                Some(cx) => cx.in_tier(tier, poll),
+                None => poll(),
+            })
+        })
+    }
+
+    /// Has a task that was just marked as queued run.
+    #[inline]
+    pub(super) fn schedule(self, tier: Tier) {
+        match self.runner {
+            Runner::Pool(..) => queue::push(self, tier),
+            Runner::Waker => inline::defer(inline::Step::Run(self)),
+            Runner::Promise => unreachable!("a promise has no waker"),
+        }
+    }
+
+    pub(super) fn wake(&self) {
+        let before = self.state.wake();
+        if before.is_waiting() {
+            self.clone().schedule(before.tier());
+            self.tell_watchers(before);
+        }
+    }
+
+    /// Publishes the result that the claimant has stored.
+    #[inline]
+    pub(super) fn finish(&self) {
+        let before = self.state.finish();
+        if before.has(Note::Awaits) {
+            self.forget_awaited();
+        }
+        if before.has(Note::Held) {
+            self.holder.wake();
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The caller has claimed the task.
+    pub(super) unsafe fn fail(&self, error: TaskError) {
+        // SAFETY: the caller's promise.
+        unsafe { self.store_error(error) };
+        self.finish();
+    }
+
+    pub(super) fn cancel(&self) {
+        let before = self.state.cancel();
+        if before.is_waiting() || before.is_queued() {
+            // SAFETY: cancelling a task in those states claims it.
+            unsafe { self.fail(TaskError::Cancelled(self.label)) };
+        } else if let Some(pool) = self.pool().filter(|_| before.is_running()) {
+            pool.gate.release();
+        }
+    }
+}

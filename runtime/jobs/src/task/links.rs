@@ -1,0 +1,108 @@
+//! Which tasks a task awaits, and the inheritance of tiers along those links.
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU32;
+use std::task::Waker;
+
+use super::{Task, queue};
+use crate::protocol::task_state::{Note, Snapshot};
+use crate::{Tier, lock};
+
+/// What only some tasks need. A [`Note`] in the task's state says that a list is in use.
+#[derive(Default)]
+pub(crate) struct Links {
+    /// The tasks that were pending in its last poll.
+    awaited: Mutex<Vec<Task>>,
+    /// Blocked threads that need this task, and may be able to run it or what it awaits.
+    watchers: Mutex<Vec<Waker>>,
+    /// The bits of a fraction. It orders nothing.
+    pub(super) progress: AtomicU32,
+}
+
+impl Task {
+    pub(super) fn links(&self) -> &Links {
+        self.links.get_or_init(Box::default)
+    }
+
+    /// Notes that this task needs `other`, which inherits its tier.
+    pub(super) fn await_task(&self, other: &Self) {
+        let mut awaited = lock(&self.links().awaited);
+        // Finished tasks are let go whenever the list would grow, which keeps this amortised.
+        let is_full = awaited.len() == awaited.capacity();
+        let finished: Vec<_> = if is_full {
+            awaited.extract_if(.., |task| task.state.get().is_done()).collect()
+        } else {
+            Vec::new()
+        };
+        let kept = awaited.len();
+        awaited.reserve(if is_full { kept } else { 0 });
+        awaited.push(other.clone());
+        // Dropping a task may run its result's destructor, so not under the lock.
+        drop(awaited);
+        drop(finished);
+        other.raise(self.state.note(Note::Awaits).tier());
+    }
+
+    pub(super) fn stop_awaiting(&self, other: &Self) {
+        let _last = lock(&self.links().awaited).pop_if(|last| last.address() == other.address());
+    }
+
+    pub(super) fn forget_awaited(&self) {
+        let mut awaited = std::mem::take(&mut *lock(&self.links().awaited));
+        awaited.clear();
+    }
+
+    /// Adds the unfinished tasks that this one awaits to `list`, the first one last.
+    pub(super) fn list_awaited(&self, list: &mut impl Extend<Self>) {
+        if let Some(links) = self.links.get() {
+            let awaited = lock(&links.awaited);
+            list.extend(awaited.iter().rev().filter(|task| !task.state.get().is_done()).cloned());
+        }
+    }
+
+    /// Has `watcher` woken when the task is next queued or suspended. Returns its state now.
+    pub(super) fn watch(&self, watcher: &Waker) -> Snapshot {
+        let mut watchers = lock(&self.links().watchers);
+        if !watchers.iter().any(|known| known.will_wake(watcher)) {
+            watchers.push(watcher.clone());
+        }
+        drop(watchers);
+        self.state.note(Note::Watched)
+    }
+
+    #[inline]
+    pub(super) fn tell_watchers(&self, state: Snapshot) {
+        if state.has(Note::Watched) {
+            let watchers = std::mem::take(&mut *lock(&self.links().watchers));
+            watchers.into_iter().for_each(Waker::wake);
+        }
+    }
+
+    /// Lifts this task, and all that it awaits, to at least `tier`.
+    pub(super) fn raise(&self, tier: Tier) {
+        let mut rest = Vec::new();
+        self.move_to(tier, |current| current < tier, &mut rest);
+        while let Some(task) = rest.pop() {
+            task.move_to(tier, |current| current < tier, &mut rest);
+        }
+    }
+
+    /// Lowers only this task: what it awaits may be needed by others.
+    pub(super) fn lower(&self, tier: Tier) {
+        self.move_to(tier, |current| current > tier, &mut Vec::new());
+    }
+
+    fn move_to(&self, tier: Tier, movable: impl Fn(Tier) -> bool, awaited: &mut Vec<Self>) {
+        let Some(before) = self.state.move_to(tier, movable) else { return };
+        if before.has(Note::Awaits) {
+            self.list_awaited(awaited);
+        }
+        match self.pool() {
+            Some(_) if before.is_queued() => queue::push(self.clone(), tier),
+            Some(pool) if before.is_running() && before.tier() == Tier::Background => {
+                pool.gate.release()
+            }
+            _ => {}
+        }
+    }
+}
