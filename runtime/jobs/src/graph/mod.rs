@@ -4,6 +4,7 @@ mod builder;
 mod dot;
 mod plan;
 mod run;
+mod shuffle;
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::{AtomicBool, AtomicU64};

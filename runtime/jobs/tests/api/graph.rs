@@ -83,3 +83,20 @@ fn a_cycle_is_named() {
 fn an_empty_graph_runs() {
     assert!(GraphBuilder::<()>::new().build().unwrap().run(&()).is_ok());
 }
+
+#[test]
+fn shuffled_runs_reach_every_legal_order_and_repeat_by_seed() {
+    let mut builder = GraphBuilder::<Log<&str>>::new();
+    let [a, b, _] = ["a", "b", "c"].map(|name| builder.node(name, move |log| log.push(name)));
+    builder.edge(a, b);
+    let mut graph = builder.build().unwrap();
+    let mut order = |seed| {
+        let log = Log::new();
+        graph.run_shuffled(&log, seed).unwrap();
+        log.events().concat()
+    };
+    assert!((0..20).all(|seed| order(seed) == order(seed)));
+    assert!(
+        std::collections::BTreeSet::from_iter((0..64).map(order)).iter().eq(["abc", "acb", "cab"])
+    );
+}
