@@ -16,6 +16,7 @@ pub(crate) fn model(model: from::Model) -> to::ModelData {
             height,
             rgba: pixels,
         }),
+        ..Default::default()
     }
 }
 
@@ -41,6 +42,7 @@ fn material(material: from::Material) -> to::Material {
             from::AlphaMode::Blend => to::AlphaMode::Blend,
         },
         double_sided: material.double_sided,
+        ..Default::default()
     }
 }
 

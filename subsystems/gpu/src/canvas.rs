@@ -26,9 +26,10 @@ impl std::fmt::Debug for Picture {
     }
 }
 
+/// The texture that a frame is drawn to, from [`Context::canvas`].
 #[derive(Clone)]
-pub(crate) struct Canvas {
-    pub(crate) view: wgpu::TextureView,
+pub struct Canvas {
+    view: wgpu::TextureView,
 }
 
 impl Canvas {
@@ -37,7 +38,13 @@ impl Canvas {
         Self { view: context.attachment("canvas", size, CANVAS_FORMAT, 1, usage) }
     }
 
-    pub(crate) fn size(&self) -> UVec2 {
+    /// The view to use as an attachment.
+    pub fn view(&self) -> &wgpu::TextureView {
+        &self.view
+    }
+
+    /// Its size in pixels.
+    pub fn size(&self) -> UVec2 {
         uvec2(self.view.texture().width(), self.view.texture().height())
     }
 

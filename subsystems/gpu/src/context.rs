@@ -69,7 +69,7 @@ impl Context {
         &self.device
     }
 
-    /// The queue. Do not let a clone of it leave this thread.
+    /// The queue. No other thread may call it.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
     }
@@ -149,19 +149,36 @@ impl Context {
         if size.min_element() == 0 {
             return Ok(());
         }
+        let canvas = self.canvas(size)?;
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(self, &mut encoder, canvas.view())?;
+        self.present(canvas, [encoder.finish()])
+    }
+
+    /// A canvas of `size` pixels: the last frame's, if that fits. Any thread may record to it.
+    pub fn canvas(&self, size: UVec2) -> Result<Canvas, GpuError> {
         let limit = self.device.limits().max_texture_dimension_2d;
         GpuError::check_limit("a frame's side in pixels", size.max_element().into(), limit.into())?;
         let reusable = self.canvas.clone().filter(|canvas| canvas.size() == size);
         let canvas = reusable.unwrap_or_else(|| Canvas::new(self, size));
+        self.check().map(|()| canvas)
+    }
 
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(self, &mut encoder, &canvas.view)?;
+    /// Submits `commands`, which draw to `canvas`, and presents that with vsync. Returns when the
+    /// frame before this one has left the GPU.
+    pub fn present(
+        &mut self,
+        canvas: Canvas,
+        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+    ) -> Result<(), GpuError> {
         self.check()?;
-        let image = match &mut self.swapchain {
-            Some(chain) => chain.copy_from(&self.device, &mut encoder, &canvas.view, size)?,
-            None => None,
-        };
-        let submission = self.queue.submit([encoder.finish()]);
+        let (mut image, mut copy) = (None, None);
+        if let Some(chain) = &mut self.swapchain {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            image = chain.copy_from(&self.device, &mut encoder, canvas.view(), canvas.size())?;
+            copy = Some(encoder.finish());
+        }
+        let submission = self.queue.submit(commands.into_iter().chain(copy));
         self.check()?;
         self.canvas = Some(canvas);
         if let Some(image) = image {

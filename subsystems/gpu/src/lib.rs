@@ -24,6 +24,8 @@
 //!   here prints or panics.
 //! - A frame is drawn to an offscreen canvas, then copied to the window if there is one. So
 //!   drawing and reading back are the same with and without a window.
+//! - Other threads may record command buffers that draw to a [`Canvas`], and send them here for
+//!   [`Context::present`].
 //! - A frame's handle completes only when the frame before it has left the GPU, so a caller that
 //!   limits its unfinished handles also limits the GPU's queue.
 //!
@@ -38,7 +40,7 @@ mod swapchain;
 mod target;
 mod thread;
 
-pub use canvas::{CANVAS_FORMAT, Picture};
+pub use canvas::{CANVAS_FORMAT, Canvas, Picture};
 pub use context::{Adapter, Context};
 pub use error::GpuError;
 pub use target::Target;

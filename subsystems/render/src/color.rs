@@ -44,10 +44,12 @@ impl Color {
         self.to_vec4().lerp(other.to_vec4(), t).into()
     }
 
+    #[inline]
     pub(crate) fn to_vec3(self) -> Vec3 {
         self.to_vec4().truncate()
     }
 
+    #[inline]
     pub(crate) fn to_vec4(self) -> Vec4 {
         Vec4::new(self.r, self.g, self.b, self.a)
     }

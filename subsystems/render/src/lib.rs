@@ -1,10 +1,13 @@
 //! The renderer: lit and shadowed models, particles and a HUD.
 //!
-//! A frame passes through three stages, each of which may run on a different thread:
+//! A frame passes through four stages, each of which may run on a different thread:
 //!
-//! 1. The game describes it in a [`Scene`].
+//! 1. The game describes it in a [`Scene`]: with proxies that stay, and with instances that it
+//!    draws for this frame, in parallel through [`Scene::extract`].
 //! 2. [`prepare`] culls, sorts, batches and lays it out into a [`FramePacket`]. This needs no GPU.
-//! 3. [`Renderer::draw`] moves the packet to the GPU thread, and gives it back for reuse.
+//!    [`cull_static`] can do the static part of it early.
+//! 3. [`Renderer::record`] records the packet's passes, as parallel jobs.
+//! 4. [`Renderer::draw`] moves the packet to the GPU thread, and gives it back for reuse.
 //!
 //! ```no_run
 //! use glam::{Mat4, Vec3, vec2};
@@ -22,6 +25,7 @@
 //!
 //! let mut packet = FramePacket::default();
 //! prepare(&scene, [1280, 720].into(), &mut packet);
+//! renderer.record(&mut packet);
 //! packet = renderer.draw(packet).wait()?;
 //! # Ok(()) }
 //! ```
@@ -38,6 +42,7 @@ mod bounds;
 mod color;
 mod draw;
 mod font;
+mod frustum;
 mod model;
 mod prepare;
 mod scene;
@@ -46,12 +51,14 @@ pub use bounds::Aabb;
 pub use color::Color;
 pub use draw::{Quality, Renderer};
 pub use font::prepare_font;
+pub use frustum::Frustum;
 pub use model::{
-    AlphaMode, Filter, Image, Material, Mesh, MeshInstance, Model, ModelData, ModelError, ModelId,
-    Primitive, Shape, Texture, Wrap,
+    AlphaMode, Animation, AnimationClip, Attachment, Channel, ClipInfo, Filter, Image,
+    Interpolation, Joint, Material, Mesh, MeshInstance, Model, ModelData, ModelError, ModelId,
+    Primitive, Property, Shape, Texture, Wrap,
 };
-pub use prepare::{FramePacket, PacketStats, prepare};
+pub use prepare::{FramePacket, PacketStats, cull_static, prepare};
 pub use scene::{
-    Ambient, Anchor, Camera, Fog, Instance, Look, MAX_LIGHTS, Panel, Particle, Ray, Scene, Sky,
-    Sun, Text,
+    Ambient, Anchor, Camera, Extracted, Fog, Instance, Look, MAX_LIGHTS, Panel, Particle, ProxyId,
+    Ray, Scene, Sky, Sun, Text,
 };

@@ -74,6 +74,7 @@ fn a_reused_packet_keeps_nothing_of_its_last_frame() {
         lights: 1,
         sprites: 1,
         hud_quads: 2,
+        ..Default::default()
     };
     assert_eq!(packet.stats(), full);
 

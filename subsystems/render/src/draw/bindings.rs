@@ -2,12 +2,13 @@
 
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType};
 
+#[derive(Clone)]
 pub(super) struct Layouts {
     /// Group 0 of the main pass: the globals, the shadow map and the glyph atlas.
     pub(super) frame: BindGroupLayout,
     /// Group 0 of the shadow pass, which may not read the map that it writes.
     pub(super) shadow_frame: BindGroupLayout,
-    /// Group 1 of models: a part's values and its texture.
+    /// Group 1 of models: a part's values and its three textures.
     pub(super) part: BindGroupLayout,
 }
 
@@ -30,7 +31,7 @@ impl Layouts {
         Self {
             frame: layout(device, &[uniform(false), depth, compare, image, filter]),
             shadow_frame: layout(device, &[uniform(false)]),
-            part: layout(device, &[uniform(true), image, filter]),
+            part: layout(device, &[uniform(true), image, filter, image, filter, image, filter]),
         }
     }
 }

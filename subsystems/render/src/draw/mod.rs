@@ -1,17 +1,24 @@
-//! The stage that runs on the GPU thread.
+//! The stages that need a GPU: recording on the workers, and submitting on the GPU thread.
 
 mod bindings;
+mod cells;
+mod kit;
 mod models;
 mod painter;
+mod passes;
 mod pipelines;
 mod stream;
 mod textures;
+
+use std::sync::{Arc, PoisonError, RwLock, Weak};
 
 use tactus_gpu::{CANVAS_FORMAT, Context, Gpu, GpuError};
 use tactus_jobs::Handle;
 
 use crate::{FramePacket, Model};
+use kit::Kit;
 use painter::Painter;
+use passes::Recording;
 
 const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
@@ -53,18 +60,29 @@ impl Settings {
     }
 }
 
+/// What became of a packet after it was prepared.
+#[derive(Default)]
+pub(crate) struct Commands {
+    recording: Option<Recording>,
+    pub(crate) recorded_on_workers: bool,
+    pub(crate) cells_built: usize,
+    pub(crate) cells_reused: usize,
+}
+
 /// Sends models and frames to the GPU thread. Any thread may use a clone.
 #[derive(Clone)]
 pub struct Renderer {
     gpu: Gpu,
     quality: Quality,
+    /// The GPU thread's kit, as of this renderer's last call.
+    kit: Arc<RwLock<Weak<Kit>>>,
 }
 
 impl Renderer {
     /// Returns at once. Renderers on one GPU thread share its models, and the quality of the
     /// first that is used.
     pub fn new(gpu: Gpu, quality: Quality) -> Self {
-        Self { gpu, quality }
+        Self { gpu, quality, kit: Arc::default() }
     }
 
     /// Copies `model` to the GPU and builds its pipelines. Frames sent after this call show it.
@@ -72,9 +90,22 @@ impl Renderer {
         self.call("upload model", move |painter, context| painter.upload(context, &model))
     }
 
+    /// Records the passes of a prepared `packet`, as jobs on the calling thread's workers.
+    ///
+    /// It never waits for the GPU thread. If the packet needs something that only that thread can
+    /// make, such as a larger buffer, this does nothing and [`draw`](Self::draw) records instead.
+    pub fn record(&self, packet: &mut FramePacket) {
+        let kit = self.kit.try_read().ok().and_then(|kit| kit.upgrade());
+        let recording = kit.and_then(|kit| Recording::new(kit, packet));
+        packet.commands =
+            Commands { recorded_on_workers: recording.is_some(), recording, ..Commands::default() };
+    }
+
     /// Draws and presents `packet`, and gives it back when the GPU is ready for another.
-    pub fn draw(&self, packet: FramePacket) -> Handle<FramePacket, GpuError> {
-        self.call("draw frame", |painter, context| painter.draw(context, &packet).map(|()| packet))
+    pub fn draw(&self, mut packet: FramePacket) -> Handle<FramePacket, GpuError> {
+        self.call("draw frame", |painter, context| {
+            painter.draw(context, &mut packet).map(|()| packet)
+        })
     }
 
     fn call<T: Send + 'static>(
@@ -85,6 +116,15 @@ impl Renderer {
         let quality = self.quality;
         let create =
             move |context: &Context| Painter::new(context, Settings::new(context, quality));
-        self.gpu.call_with(name, create, work)
+        let shared = Arc::clone(&self.kit);
+        self.gpu.call_with(name, create, move |painter, context| {
+            let result = work(painter, context);
+            let kit = Arc::downgrade(&painter.kit);
+            // Writing makes a `record` that runs at the same instant give up.
+            if !shared.read().is_ok_and(|shared| shared.ptr_eq(&kit)) {
+                *shared.write().unwrap_or_else(PoisonError::into_inner) = kit;
+            }
+            result
+        })
     }
 }

@@ -1,46 +1,33 @@
-//! The renderer's state on the GPU thread, and the passes of a frame.
+//! The renderer's state on the GPU thread: it makes resources, writes and submits.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use glam::UVec2;
-use tactus_gpu::{CANVAS_FORMAT, Context, GpuError};
+use tactus_gpu::{Context, GpuError};
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
+use wgpu::TextureUsages;
 
 use super::bindings::bind;
+use super::kit::Kit;
 use super::models::Models;
-use super::pipelines::{Pass, Pipelines};
-use super::stream::Stream;
+use super::passes::Recording;
+use super::pipelines::Pipelines;
+use super::stream::Streams;
 use super::textures::GlyphAtlas;
-use super::{DEPTH_FORMAT, SHADOW_FORMAT, Settings};
+use super::{Commands, SHADOW_FORMAT, Settings};
 use crate::prepare::Globals;
 use crate::{FramePacket, Model};
 
 pub(super) struct Painter {
-    settings: Settings,
-    pipelines: Pipelines,
-    models: Models,
+    pub(super) kit: Arc<Kit>,
+    /// Earlier kits that a worker or a packet may still hold. Destroying a resource takes GL's
+    /// context lock, so this thread must be the last to let go of each.
+    retired: Vec<Arc<Kit>>,
     atlas: GlyphAtlas,
     globals: wgpu::Buffer,
-    frame_binding: wgpu::BindGroup,
-    shadow_binding: wgpu::BindGroup,
-    shadow_map: wgpu::TextureView,
-    attachments: Option<Attachments>,
-    streams: Streams,
-}
-
-#[derive(Default)]
-struct Streams {
-    shadow: Stream,
-    solid: Stream,
-    blended: Stream,
-    sprites: Stream,
-    hud: Stream,
-}
-
-/// The textures that have the frame's size.
-struct Attachments {
-    size: UVec2,
-    depth: wgpu::TextureView,
-    multisampled: Option<wgpu::TextureView>,
+    /// The cells of the frame in hand, to count each once.
+    cells_drawn: HashSet<u64>,
 }
 
 impl Painter {
@@ -71,107 +58,100 @@ impl Painter {
             Sampler(&atlas_sampler),
         ];
         let layouts = &pipelines.layouts;
-        Ok(Self {
+        let kit = Kit {
             frame_binding: bind(device, &layouts.frame, frame_resources),
             shadow_binding: bind(device, &layouts.shadow_frame, [globals.as_entire_binding()]),
-            models: Models::new(context, settings),
-            attachments: None,
+            models: Models::new(context),
+            cells: HashMap::new(),
             streams: Streams::default(),
-            settings,
+            attachments: None,
             pipelines,
+            shadow_map,
+            _queue: context.queue().clone(),
+        };
+        Ok(Self {
+            kit: kit.into(),
+            retired: Vec::new(),
             atlas,
             globals,
-            shadow_map,
+            cells_drawn: HashSet::new(),
         })
     }
 
     pub(super) fn upload(&mut self, context: &Context, model: &Model) -> Result<(), GpuError> {
-        self.models.upload(context, &mut self.pipelines, model)
+        self.revise_kit(context, |kit| {
+            kit.cells.retain(|_, cell| cell.is_complete);
+            kit.models.upload(context, &mut kit.pipelines, model)
+        })
     }
 
     pub(super) fn draw(
         &mut self,
         context: &mut Context,
-        packet: &FramePacket,
+        packet: &mut FramePacket,
     ) -> Result<(), GpuError> {
-        // The writes wait for a submission, so they are made only for a frame that has one.
-        context.draw_frame(packet.size, |context, encoder, canvas| {
-            self.write(context, packet)?;
-            self.shadow_pass(encoder, packet);
-            let fitting = self.attachments.take().filter(|old| old.size == packet.size);
-            let attachments = fitting.unwrap_or_else(|| self.new_attachments(context, packet.size));
-            context.check()?;
-            self.main_pass(encoder, packet, canvas, &attachments);
-            self.attachments = Some(attachments);
-            Ok(())
-        })
-    }
-
-    fn write(&mut self, context: &Context, packet: &FramePacket) -> Result<(), GpuError> {
+        let recorded = std::mem::take(&mut packet.commands).recording;
+        // Writes wait for a submission, so they are made only for a frame that has one.
+        if packet.size.min_element() == 0 {
+            return Ok(());
+        }
+        // A recording from an earlier kit may lack a model, or read a buffer that was replaced.
+        let recorded = recorded.filter(|recording| Arc::ptr_eq(&recording.kit, &self.kit));
+        packet.commands =
+            Commands { recorded_on_workers: recorded.is_some(), ..self.count_cells(packet) };
+        let Recording { passes, canvas, .. } = match recorded {
+            Some(recording) => recording,
+            None => self.record(context, packet)?,
+        };
+        self.release_retired_kits();
         context.queue().write_buffer(&self.globals, 0, bytemuck::bytes_of(&packet.globals));
         self.atlas.include(context, &packet.overlay.glyphs);
-        self.streams.shadow.write(context, &packet.instances.shadow.instances)?;
-        self.streams.solid.write(context, &packet.instances.solid.instances)?;
-        self.streams.blended.write(context, &packet.instances.blended.instances)?;
-        self.streams.sprites.write(context, &packet.sprites.sorted)?;
-        self.streams.hud.write(context, &packet.overlay.quads)
+        self.kit.streams.write(context, packet);
+        context.present(canvas, passes)
     }
 
-    fn new_attachments(&self, context: &Context, size: UVec2) -> Attachments {
-        let samples = self.settings.samples;
-        let new = |label, format| {
-            context.attachment(label, size, format, samples, TextureUsages::empty())
-        };
-        let multisampled = (samples > 1).then(|| new("samples", CANVAS_FORMAT));
-        Attachments { size, depth: new("depth", DEPTH_FORMAT), multisampled }
+    /// Makes whatever `packet` needs, and records it on this thread.
+    fn record(&mut self, context: &Context, packet: &FramePacket) -> Result<Recording, GpuError> {
+        if let Some(recording) = Recording::new(Arc::clone(&self.kit), packet) {
+            return Ok(recording);
+        }
+        let old = Arc::clone(&self.kit);
+        self.revise_kit(context, |kit| {
+            old.needs(packet).try_for_each(|need| kit.supply(context, need))
+        })?;
+        Ok(Recording::new(Arc::clone(&self.kit), packet).expect("every need was supplied"))
     }
 
-    fn shadow_pass(&mut self, encoder: &mut wgpu::CommandEncoder, packet: &FramePacket) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("shadows"),
-            depth_stencil_attachment: cleared_depth(&self.shadow_map, 1.0, StoreOp::Store),
-            ..Default::default()
-        });
-        pass.set_bind_group(0, &self.shadow_binding, &[]);
-        let (list, stream) = (&packet.instances.shadow, &self.streams.shadow);
-        self.models.record(&mut pass, &mut self.pipelines, Pass::Shadow, list, stream);
+    fn count_cells(&mut self, packet: &FramePacket) -> Commands {
+        let cells = packet.cells.camera.iter().chain(&packet.cells.sun);
+        self.cells_drawn.clear();
+        self.cells_drawn.extend(cells.map(|cell| cell.serial));
+        let cells_reused =
+            self.cells_drawn.iter().filter(|c| self.kit.cells.contains_key(c)).count();
+        Commands {
+            cells_built: self.cells_drawn.len() - cells_reused,
+            cells_reused,
+            ..Commands::default()
+        }
     }
 
-    fn main_pass(
+    /// Replaces the kit with a changed copy, unless the change fails.
+    fn revise_kit(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        packet: &FramePacket,
-        canvas: &wgpu::TextureView,
-        Attachments { depth, multisampled, .. }: &Attachments,
-    ) {
-        let store = if multisampled.is_some() { StoreOp::Discard } else { StoreOp::Store };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("main"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: multisampled.as_ref().unwrap_or(canvas),
-                resolve_target: multisampled.as_ref().map(|_| canvas),
-                depth_slice: None,
-                ops: Operations { load: LoadOp::Clear(wgpu::Color::BLACK), store },
-            })],
-            depth_stencil_attachment: cleared_depth(depth, 0.0, StoreOp::Discard),
-            ..Default::default()
-        });
-        pass.set_bind_group(0, &self.frame_binding, &[]);
-        let (Self { models, pipelines, streams, .. }, lists) = (self, &packet.instances);
-        models.record(&mut pass, pipelines, Pass::Solid, &lists.solid, &streams.solid);
-        pass.set_pipeline(&pipelines.sky);
-        pass.draw(0..3, 0..1);
-        models.record(&mut pass, pipelines, Pass::Blended, &lists.blended, &streams.blended);
-        streams.sprites.draw_quads(&mut pass, &pipelines.sprites);
-        streams.hud.draw_quads(&mut pass, &pipelines.hud);
+        context: &Context,
+        change: impl FnOnce(&mut Kit) -> Result<(), GpuError>,
+    ) -> Result<(), GpuError> {
+        let mut kit = Kit::clone(&self.kit);
+        kit.cells.retain(|_, cell| cell.is_wanted());
+        change(&mut kit)?;
+        context.check()?;
+        self.retired.push(std::mem::replace(&mut self.kit, kit.into()));
+        self.release_retired_kits();
+        Ok(())
     }
-}
 
-fn cleared_depth(
-    view: &wgpu::TextureView,
-    farthest: f32,
-    store: StoreOp,
-) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
-    let depth_ops = Some(Operations { load: LoadOp::Clear(farthest), store });
-    Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
+    fn release_retired_kits(&mut self) {
+        let retired = std::mem::take(&mut self.retired).into_iter();
+        self.retired = retired.filter_map(|kit| Arc::try_unwrap(kit).err()).collect();
+    }
 }

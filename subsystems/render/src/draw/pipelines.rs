@@ -7,9 +7,9 @@ use wgpu::{CompareFunction, RenderPipeline, VertexStepMode};
 
 use super::bindings::Layouts;
 use super::{DEPTH_FORMAT, SHADOW_FORMAT, Settings};
-use crate::MAX_LIGHTS;
 use crate::model::Vertex;
-use crate::prepare::{InstanceData, Quad, Sprite};
+use crate::prepare::{Batch, InstanceData, Quad, Sprite};
+use crate::{FramePacket, MAX_LIGHTS};
 
 /// The passes that draw models.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,16 +19,32 @@ pub(super) enum Pass {
     Blended,
 }
 
+impl Pass {
+    pub(super) const ALL: [Self; 3] = [Self::Shadow, Self::Solid, Self::Blended];
+
+    /// What it draws of `packet`, apart from static cells.
+    pub(super) fn batches(self, packet: &FramePacket) -> &[Batch] {
+        match self {
+            Self::Shadow => &packet.instances.shadow.batches,
+            Self::Solid => &packet.instances.solid.batches,
+            Self::Blended => &packet.instances.blended.batches,
+        }
+    }
+}
+
 /// All that tells the pipelines of models apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     pub(super) pass: Pass,
     pub(super) textured: bool,
+    pub(super) finish_mapped: bool,
+    pub(super) emission_mapped: bool,
     pub(super) masked: bool,
     pub(super) double_sided: bool,
     pub(super) mirrored: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Pipelines {
     pub(super) layouts: Layouts,
     pub(super) sky: RenderPipeline,
@@ -36,8 +52,8 @@ pub(super) struct Pipelines {
     pub(super) hud: RenderPipeline,
     models: HashMap<Variant, RenderPipeline>,
     model_shader: wgpu::ShaderModule,
-    device: wgpu::Device,
-    settings: Settings,
+    pub(super) device: wgpu::Device,
+    pub(super) settings: Settings,
 }
 
 impl Pipelines {
@@ -69,16 +85,23 @@ impl Pipelines {
         }
     }
 
-    pub(super) fn model(&mut self, variant: Variant) -> &RenderPipeline {
+    /// The pipeline, if it has been built.
+    pub(super) fn model(&self, variant: Variant) -> Option<&RenderPipeline> {
+        self.models.get(&variant)
+    }
+
+    pub(super) fn build(&mut self, variant: Variant) {
         let Self { models, layouts, device, settings, .. } = self;
         models.entry(variant).or_insert_with(|| {
-            let Variant { pass, textured, masked, double_sided, mirrored } = variant;
+            let Variant { pass, textured, masked, double_sided, mirrored, .. } = variant;
             let frame = if pass == Pass::Shadow { &layouts.shadow_frame } else { &layouts.frame };
             let recipe = Recipe {
                 label: "model",
                 shader: &self.model_shader,
                 constants: &[
                     ("TEXTURED", textured.into()),
+                    ("FINISH_MAPPED", variant.finish_mapped.into()),
+                    ("EMISSION_MAPPED", variant.emission_mapped.into()),
                     ("MASKED", masked.into()),
                     ("BLENDED", (pass == Pass::Blended).into()),
                     ("WIDE_SHADOW_FILTER", settings.fine.into()),
@@ -99,7 +122,7 @@ impl Pipelines {
                 Pass::Shadow => recipe.for_sun(device, masked),
                 _ => recipe.for_camera(device, *settings, pass == Pass::Blended),
             }
-        })
+        });
     }
 }
 

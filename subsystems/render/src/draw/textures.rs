@@ -6,14 +6,22 @@ use tactus_gpu::Context;
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat};
 
 use crate::font::{ATLAS, CELLS, FONT};
+use crate::model::Encoding;
 use crate::{Filter, Image, Texture, Wrap};
 
 /// Uploads the levels that the device can hold, which scales an oversized image down.
-pub(super) fn upload_mipmaps(context: &Context, levels: &[Image]) -> Option<wgpu::TextureView> {
+pub(super) fn upload_mipmaps(
+    context: &Context,
+    levels: &[Image],
+    encoding: Encoding,
+) -> Option<wgpu::TextureView> {
     let limit = context.device().limits().max_texture_dimension_2d;
     let size = |level: &Image| uvec2(level.width, level.height);
     let levels = &levels[levels.iter().position(|level| size(level).max_element() <= limit)?..];
-    let format = TextureFormat::Rgba8UnormSrgb;
+    let format = match encoding {
+        Encoding::Srgb => TextureFormat::Rgba8UnormSrgb,
+        Encoding::Linear => TextureFormat::Rgba8Unorm,
+    };
     let view = create(context, "image", size(&levels[0]), levels.len() as u32, format);
     for (number, level) in (0..).zip(levels) {
         write(context, &view, number, UVec2::ZERO, size(level), &level.rgba);

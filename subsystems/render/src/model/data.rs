@@ -2,7 +2,8 @@
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
-use crate::Color;
+use super::Encoding;
+use crate::{Animation, Color};
 
 /// What a loader or a [`Shape`](crate::Shape) fills in for [`Model::new`](crate::Model::new).
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,8 @@ pub struct ModelData {
     pub materials: Vec<Material>,
     /// What textures refer to.
     pub images: Vec<Image>,
+    /// What moves; by default, nothing.
+    pub animation: Animation,
 }
 
 /// Primitives that are placed together.
@@ -61,8 +64,12 @@ pub struct Material {
     pub metallic: f32,
     /// 0 for polished, 1 for matt.
     pub roughness: f32,
+    /// Its blue multiplies `metallic` and its green `roughness`. Its bytes are linear, not sRGB.
+    pub metallic_roughness_texture: Option<Texture>,
     /// Light that the surface gives off.
     pub emissive: Color,
+    /// Multiplies `emissive`.
+    pub emissive_texture: Option<Texture>,
     /// What opacity means.
     pub alpha_mode: AlphaMode,
     /// Whether the backs of triangles are drawn too.
@@ -77,10 +84,23 @@ impl Default for Material {
             texture: None,
             metallic: 0.0,
             roughness: 0.7,
+            metallic_roughness_texture: None,
             emissive: Color::BLACK,
+            emissive_texture: None,
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
         }
+    }
+}
+
+impl Material {
+    /// Its textures in the order of their bindings, and how each is read.
+    pub(crate) fn textures(&self) -> [(Option<Texture>, Encoding); 3] {
+        [
+            (self.texture, Encoding::Srgb),
+            (self.metallic_roughness_texture, Encoding::Linear),
+            (self.emissive_texture, Encoding::Srgb),
+        ]
     }
 }
 

@@ -6,7 +6,7 @@ pub enum ModelError {
     /// An index points past the end of its list.
     #[error("{what} {index} is used, but there are only {count}")]
     Missing {
-        /// `mesh`, `material`, `image` or `vertex`.
+        /// `mesh`, `material`, `image`, `vertex`, `instance` or `joint`.
         what: &'static str,
         /// The index.
         index: usize,
@@ -32,6 +32,19 @@ pub enum ModelError {
     /// The image with this index is empty, or its bytes do not match its size.
     #[error("image {0} is empty, or its bytes do not match its size")]
     MalformedImage(usize),
+    /// The joint with this index does not come after its parent.
+    #[error("joint {0} does not come after its parent")]
+    JointBeforeParent(usize),
+    /// A channel of an animation clip cannot be sampled.
+    #[error("channel {channel} of clip {clip} {flaw}")]
+    MalformedChannel {
+        /// The index of the clip.
+        clip: usize,
+        /// The index of the channel in that clip.
+        channel: usize,
+        /// What is wrong with it.
+        flaw: &'static str,
+    },
     /// There are more vertices or indices than 32 bits can count.
     #[error("the model has too many vertices or indices")]
     TooLarge,

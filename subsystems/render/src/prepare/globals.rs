@@ -3,16 +3,15 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec4, vec4};
 
-use crate::bounds::Frustum;
 use crate::scene::PointLight;
-use crate::{Aabb, MAX_LIGHTS, Scene};
+use crate::{Aabb, Frustum, MAX_LIGHTS, Scene};
 
 /// `Globals` in `common.wgsl`, which says what each field holds.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct Globals {
-    pub(super) world_to_clip: Mat4,
-    pub(super) world_to_shadow: Mat4,
+    world_to_clip: Mat4,
+    world_to_shadow: Mat4,
     eye: Vec4,
     right: Vec4,
     up: Vec4,

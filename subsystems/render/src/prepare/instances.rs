@@ -1,168 +1,176 @@
-//! Culls instances for the camera and the sun, and batches them into instanced draws.
+//! Culls the instances that are not static, in one job per view.
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec3, Vec4};
-use tactus_jobs::{ParallelSlice, join};
+use glam::Vec3;
+use tactus_jobs::{for_each, join};
 use tactus_profiler::zone;
 
-use super::sortable;
-use crate::bounds::Frustum;
-use crate::{Instance, Scene};
-
-/// Instances per piece of parallel work: enough to outweigh handing the piece over.
-const CHUNK: usize = 512;
-
-/// `Instance` in `model.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct InstanceData {
-    rows: [Vec4; 3],
-    tint: Vec4,
-    glow: Vec4,
-}
-
-impl InstanceData {
-    pub(crate) const ATTRIBUTES: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
-        4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4
-    ];
-
-    fn new(instance: &Instance) -> Self {
-        let transform = Mat4::from(instance.transform).transpose();
-        Self {
-            rows: [transform.x_axis, transform.y_axis, transform.z_axis],
-            tint: instance.tint.extend(1.0),
-            glow: instance.glow.extend(0.0),
-        }
-    }
-}
+use super::batch::Kind;
+use super::list::DrawList;
+use super::sort::{MOST_LANES, Sighting, lane_length};
+use super::{Views, sortable};
+use crate::{Frustum, Instance, Scene};
 
 /// The draw lists of the three passes that draw models.
 #[derive(Default)]
 pub(crate) struct InstanceLists {
     /// Everything in view, for its opaque and masked parts: near to far within a batch.
     pub(crate) solid: DrawList,
-    /// Models in view that have blended parts: far to near.
+    /// What is in view and has blended parts: far to near.
     pub(crate) blended: DrawList,
     pub(crate) shadow: DrawList,
-    /// One per instance of the scene.
-    sightings: Vec<Sighting>,
+    /// For each of the scene's lists, the number of instances in it and in those before it.
+    ends: Vec<usize>,
+    camera_lanes: Vec<Lane>,
+    sun_lanes: Vec<Lane>,
 }
 
-/// What the views make of one instance.
-#[derive(Clone, Copy, Default)]
-struct Sighting {
-    /// Instances can share a draw if this is equal.
-    kind: Kind,
-    distance: u32,
-    solid: bool,
-    blended: bool,
-    shadow: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Kind {
-    pub(crate) model: u32,
-    pub(crate) mirrored: bool,
+/// What one view sees of a share of the instances. Threads fill neighbours, so each has cache
+/// lines of its own.
+#[derive(Default)]
+#[repr(align(128))]
+struct Lane {
+    solid: Vec<Sighting>,
+    blended: Vec<Sighting>,
 }
 
 impl InstanceLists {
-    pub(super) fn fill(&mut self, scene: &Scene, camera: &Frustum, sun: &Frustum) {
-        let Self { solid, blended, shadow, sightings } = self;
-        {
-            let _zone = zone("cull");
-            sightings.resize(scene.instances.len(), Sighting::default());
-            sightings.par_chunks(CHUNK, |chunk, sightings| {
-                for (sighting, instance) in
-                    sightings.iter_mut().zip(&scene.instances[chunk * CHUNK..])
-                {
-                    *sighting = Sighting::new(instance, scene.camera.eye, camera, sun);
-                }
-            });
-        }
-        let sightings = sightings.as_slice();
-        join(
-            || solid.fill(scene, sightings, |seen| seen.solid.then(|| seen.by_kind(seen.distance))),
-            || {
-                shadow.fill(scene, sightings, |seen| seen.shadow.then(|| seen.by_kind(0)));
-                blended
-                    .fill(scene, sightings, |seen| seen.blended.then(|| (!seen.distance).into()));
-            },
-        );
-        // Floors and walls are few and lie behind the many things on them. Drawn last, much of
-        // them fails the depth test before it is shaded.
-        (solid.batches)
-            .sort_unstable_by_key(|batch| (!batch.instances.len(), batch.instances.start));
+    pub(super) fn fill(&mut self, scene: &Scene, views: &Views) {
+        let Self { solid, blended, shadow, ends, camera_lanes, sun_lanes } = self;
+        let mut total = 0;
+        ends.clear();
+        ends.extend((0..scene.list_count()).map(|list| {
+            total += scene.list(list).len();
+            total
+        }));
+        let (all, eye) = (AllInstances { scene, ends, total }, scene.camera.eye);
+
+        let for_camera = || {
+            let lanes = {
+                let _zone = zone("cull for the camera");
+                all.cull(camera_lanes, |lane, instance, at| {
+                    lane.look_from_camera(instance, at, &views.camera, eye);
+                })
+            };
+            solid.fill(scene, each(lanes, |lane| &lane.solid), total);
+            let any_blended = lanes.iter().any(|lane| !lane.blended.is_empty());
+            let most_blended = if any_blended { total } else { 0 };
+            blended.fill(scene, each(lanes, |lane| &lane.blended), most_blended);
+            // Floors and walls are few and lie behind the many things on them. Drawn last, much
+            // of them fails the depth test before it is shaded.
+            (solid.batches)
+                .sort_unstable_by_key(|batch| (!batch.instances.len(), batch.instances.start));
+        };
+        let for_sun = || {
+            let lanes = {
+                let _zone = zone("cull for the sun");
+                all.cull(sun_lanes, |lane, instance, at| {
+                    lane.look_from_sun(instance, at, &views.sun);
+                })
+            };
+            shadow.fill(scene, each(lanes, |lane| &lane.solid), total);
+        };
+        join(for_camera, for_sun);
     }
 }
 
-impl Sighting {
-    fn new(instance: &Instance, eye: Vec3, camera: &Frustum, sun: &Frustum) -> Self {
-        let Instance { model, transform, casts_shadow, .. } = instance;
-        if !transform.is_finite() {
-            return Self::default();
-        }
-        let bounds = model.bounds().transformed(transform);
-        let in_view = camera.may_see(&bounds);
-        Self {
-            kind: Kind { model: model.serial, mirrored: transform.matrix3.determinant() < 0.0 },
-            distance: sortable(eye.distance_squared(bounds.center())),
-            solid: in_view,
-            blended: in_view && model.has_blended_parts,
-            shadow: *casts_shadow && sun.may_see(&bounds),
-        }
-    }
-
-    /// A sort key that groups by kind, then orders by `within`, whose top bit is clear.
-    fn by_kind(&self, within: u32) -> u64 {
-        u64::from(self.kind.model) << 32 | u64::from(self.kind.mirrored) << 31 | u64::from(within)
-    }
+fn each(lanes: &[Lane], list: impl Fn(&Lane) -> &[Sighting]) -> [&[Sighting]; MOST_LANES] {
+    std::array::from_fn(|number| lanes.get(number).map_or(&[][..], &list))
 }
 
-/// The instances of one pass, in the order of drawing.
-#[derive(Default)]
-pub(crate) struct DrawList {
-    pub(crate) instances: Vec<InstanceData>,
-    pub(crate) batches: Vec<Batch>,
-    /// Sort keys, each with its instance's index in the scene to break ties.
-    order: Vec<(u64, usize)>,
+/// The scene's lists, end to end.
+struct AllInstances<'a> {
+    scene: &'a Scene,
+    ends: &'a [usize],
+    total: usize,
 }
 
-/// Neighbours in a [`DrawList`] that are drawn together.
-pub(crate) struct Batch {
-    pub(crate) kind: Kind,
-    pub(crate) instances: Range<u32>,
-}
-
-impl DrawList {
-    /// Lists the instances that `key` accepts, in its order.
-    fn fill(
-        &mut self,
-        scene: &Scene,
-        sightings: &[Sighting],
-        key: impl Fn(&Sighting) -> Option<u64>,
-    ) {
-        let _zone = zone("batch");
-        let Self { instances, batches, order } = self;
-        order.clear();
-        order.extend(sightings.iter().enumerate().filter_map(|(i, seen)| Some((key(seen)?, i))));
-        order.sort_unstable();
-
-        batches.clear();
-        for (place, &(_, index)) in (0..).zip(order.iter()) {
-            let kind = sightings[index].kind;
-            match batches.last_mut() {
-                Some(batch) if batch.kind == kind => batch.instances.end += 1,
-                _ => batches.push(Batch { kind, instances: place..place + 1 }),
-            }
-        }
-
-        instances.resize(order.len(), InstanceData::default());
-        instances.par_chunks(CHUNK, |chunk, instances| {
-            for (data, &(_, index)) in instances.iter_mut().zip(&order[chunk * CHUNK..]) {
-                *data = InstanceData::new(&scene.instances[index]);
-            }
+impl AllInstances<'_> {
+    /// Shows each instance to the lane whose share it is in, and returns the lanes in use.
+    fn cull<'l>(
+        &self,
+        lanes: &'l mut Vec<Lane>,
+        look: impl Fn(&mut Lane, &Instance, Sighting) + Sync,
+    ) -> &'l [Lane] {
+        let length = lane_length(self.total);
+        let count = self.total.div_ceil(length);
+        lanes.resize_with(lanes.len().max(count), Lane::default);
+        for_each((0..count, &mut lanes[..count]), |(number, lane)| {
+            lane.solid.clear();
+            lane.solid.reserve(length);
+            lane.blended.clear();
+            let share = number * length..self.total.min((number + 1) * length);
+            self.visit(share, |instance, at| look(lane, instance, at));
         });
+        &lanes[..count]
     }
+
+    /// Visits those in `share` that can show, each with a sighting that says where it is.
+    #[inline]
+    fn visit(&self, mut share: Range<usize>, mut visit: impl FnMut(&Instance, Sighting)) {
+        let mut list = self.ends.partition_point(|&end| end <= share.start);
+        while !share.is_empty() {
+            let (instances, end) = (self.scene.list(list), self.ends[list].min(share.end));
+            let start = self.ends[list] - instances.len();
+            let within = share.start - start..end - start;
+            for (index, instance) in within.clone().zip(&instances[within]) {
+                if instance.can_show() {
+                    let (list, index) = (list as u32, index as u32);
+                    visit(instance, Sighting { key: 0, list, index, piece: 0 });
+                }
+            }
+            (share.start, list) = (end, list + 1);
+        }
+    }
+}
+
+impl Lane {
+    #[inline]
+    fn look_from_camera(&mut self, instance: &Instance, at: Sighting, view: &Frustum, eye: Vec3) {
+        if !may_see(view, instance) {
+            return;
+        }
+        for (number, piece) in instance.model.outline().pieces.iter().enumerate() {
+            let transform = instance.piece_transform(number);
+            let distance = eye.distance_squared(transform.transform_point3(piece.bounds.center()));
+            let at = Sighting { piece: number as u32, ..at };
+            let key = by_kind(Kind::new(piece, &transform), distance_band(distance));
+            self.solid.push(Sighting { key, ..at });
+            if piece.has_blended_parts {
+                self.blended.reserve(self.solid.capacity().saturating_sub(self.blended.len()));
+                self.blended.push(Sighting { key: !sortable(distance), ..at });
+            }
+        }
+    }
+
+    #[inline]
+    fn look_from_sun(&mut self, instance: &Instance, at: Sighting, view: &Frustum) {
+        if !(instance.casts_shadow && may_see(view, instance)) {
+            return;
+        }
+        for (number, piece) in instance.model.outline().pieces.iter().enumerate() {
+            let key = by_kind(Kind::new(piece, &instance.piece_transform(number)), 0);
+            self.solid.push(Sighting { key, piece: number as u32, ..at });
+        }
+    }
+}
+
+#[inline]
+fn may_see(view: &Frustum, instance: &Instance) -> bool {
+    view.may_see(&instance.model.motion_bounds().transformed(&instance.transform))
+}
+
+/// A sort key that groups by kind, then orders by `within`. Kinds whose serial numbers are 2²³
+/// apart share a key, which costs draws but draws nothing wrongly.
+#[inline]
+fn by_kind(kind: Kind, within: u8) -> u32 {
+    kind.piece << 9 | u32::from(kind.mirrored) << 8 | u32::from(within)
+}
+
+/// Numbers the bands, each about 4% deep, from half a unit away. Solid things need no closer
+/// order, since it only spares the shading of what is hidden.
+#[inline]
+fn distance_band(squared: f32) -> u8 {
+    (sortable(squared).saturating_sub(sortable(0.25)) >> 20).min(255) as u8
 }

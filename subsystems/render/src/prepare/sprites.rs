@@ -5,8 +5,7 @@ use glam::{Vec2, Vec3, vec2};
 use tactus_profiler::zone;
 
 use super::sortable;
-use crate::bounds::Frustum;
-use crate::{Aabb, Look, Particle, Scene};
+use crate::{Aabb, Frustum, Look, Particle, Scene};
 
 /// How far toward the eye a decal is lifted, as a share of its distance, to clear the ground.
 const DECAL_LIFT: f32 = 0.002;

@@ -3,6 +3,8 @@
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 
+use crate::Frustum;
+
 /// Nothing nearer to the eye than this is drawn. There is no far limit.
 const NEAR: f32 = 0.1;
 
@@ -42,6 +44,11 @@ impl Camera {
     pub fn project(&self, point: Vec3, aspect: f32) -> Option<Vec2> {
         let clip = self.world_to_clip(aspect) * point.extend(1.0);
         (clip.w > 0.0).then(|| vec2(clip.x, -clip.y) / clip.w / 2.0 + 0.5)
+    }
+
+    /// What it can see on a screen of this `aspect`, so that a game can skip the rest early.
+    pub fn frustum(&self, aspect: f32) -> Frustum {
+        Frustum::new(self.world_to_clip(aspect))
     }
 
     /// Right, up and forward.

@@ -2,26 +2,34 @@
 
 mod camera;
 mod hud;
+mod instance;
 mod lighting;
 mod particle;
+mod proxies;
 
 use std::fmt::{Display, Write};
 
-use glam::{Affine3A, Mat4, Vec2, Vec3, vec3};
+use glam::{Mat4, Vec2, Vec3, vec3};
+use tactus_jobs::{Items, for_each};
+use tactus_profiler::zone;
 
 pub use camera::{Camera, Ray};
 pub use hud::{Anchor, Panel, Text};
 pub(crate) use hud::{Pin, Widget};
+pub use instance::{Extracted, Instance};
 pub(crate) use lighting::PointLight;
 pub use lighting::{Ambient, Fog, MAX_LIGHTS, Sky, Sun};
 pub use particle::{Look, Particle};
+pub(crate) use proxies::Cell;
+use proxies::Proxies;
+pub use proxies::ProxyId;
 
-use crate::{Aabb, Color, ModelId};
+use crate::{Aabb, Color, Frustum, ModelId};
 
 /// The description of one frame.
 ///
-/// The public fields are settings, and last until they are changed. What the methods add lasts
-/// until [`clear`](Self::clear).
+/// The public fields are settings, and last until they are changed. Proxies last until they are
+/// removed. All else that the methods add lasts until [`clear`](Self::clear).
 #[derive(Clone, Debug)]
 pub struct Scene {
     /// Where the frame is seen from.
@@ -36,7 +44,11 @@ pub struct Scene {
     pub fog: Fog,
     /// Where shadows fall. The smaller it is, the sharper they are.
     pub shadow_volume: Aabb,
-    pub(crate) instances: Vec<Instance>,
+    pub(crate) proxies: Proxies,
+    instances: Extracted,
+    /// The first `extracted_count` are this frame's.
+    extracted: Vec<Extracted>,
+    extracted_count: usize,
     pub(crate) lights: Vec<PointLight>,
     pub(crate) particles: Vec<Particle>,
     pub(crate) decals: Vec<Particle>,
@@ -55,7 +67,10 @@ impl Default for Scene {
             sky: Sky::default(),
             fog: Fog::default(),
             shadow_volume: Aabb::new(vec3(-25.0, -1.0, -25.0), vec3(25.0, 10.0, 25.0)),
-            instances: Vec::new(),
+            proxies: Proxies::default(),
+            instances: Extracted::default(),
+            extracted: Vec::new(),
+            extracted_count: 0,
             lights: Vec::new(),
             particles: Vec::new(),
             decals: Vec::new(),
@@ -66,9 +81,10 @@ impl Default for Scene {
 }
 
 impl Scene {
-    /// Removes all that was added, and keeps the settings and the memory.
+    /// Removes all that was added, and keeps the settings, the proxies and the memory.
     pub fn clear(&mut self) {
-        self.instances.clear();
+        self.instances.0.clear();
+        self.extracted_count = 0;
         self.lights.clear();
         self.particles.clear();
         self.decals.clear();
@@ -78,13 +94,52 @@ impl Scene {
 
     /// Adds a copy of `model`. The transform may mirror it, or scale it unevenly.
     pub fn draw(&mut self, model: ModelId, transform: Mat4) -> &mut Instance {
-        self.instances.push_mut(Instance {
-            transform: Affine3A::from_mat4(transform),
-            model,
-            tint: Vec3::ONE,
-            glow: Vec3::ZERO,
-            casts_shadow: true,
-        })
+        self.instances.draw(model, transform)
+    }
+
+    /// Calls `body` with each of `items` and a buffer of that item's own, on the calling thread's
+    /// workers. The scene is the same as if one thread had gone through them in order.
+    ///
+    /// Each buffer is kept for the next frame, so an item should be a page of objects, not one.
+    #[track_caller]
+    pub fn extract<I: Items>(&mut self, items: I, body: impl Fn(I::Item, &mut Extracted) + Sync) {
+        let _zone = zone("extract");
+        let buffers = self.extracted_count..self.extracted_count + items.item_count();
+        self.extracted.resize_with(self.extracted.len().max(buffers.end), Extracted::default);
+        for_each((items, &mut self.extracted[buffers.clone()]), |(item, buffer)| {
+            buffer.0.clear();
+            body(item, buffer);
+        });
+        self.extracted_count = buffers.end;
+    }
+
+    /// Adds a copy of `model` that stays until it is removed, and is cheap to change.
+    pub fn add_proxy(&mut self, model: ModelId, transform: Mat4) -> ProxyId {
+        self.proxies.add_movable(Instance::new(model, transform))
+    }
+
+    /// Adds a copy of `model` that stays until it is removed, and seldom changes.
+    ///
+    /// It is culled and drawn with the others in its cell of space, from commands that are cached
+    /// until one of them changes. It keeps its cell, so remove and add it to move it far.
+    pub fn add_static(&mut self, model: ModelId, transform: Mat4) -> ProxyId {
+        self.proxies.add_static(Instance::new(model, transform))
+    }
+
+    /// The proxy, to move, tint or hide; `None` if it has been removed. For a static proxy, each
+    /// call counts as a change.
+    pub fn proxy(&mut self, id: ProxyId) -> Option<&mut Instance> {
+        self.proxies.get_mut(id)
+    }
+
+    /// Takes the proxy out of the scene; `None` if it had been removed already.
+    pub fn remove_proxy(&mut self, id: ProxyId) -> Option<Instance> {
+        self.proxies.remove(id)
+    }
+
+    /// The space from which things can throw shadows into the shadow volume.
+    pub fn shadow_frustum(&self) -> Frustum {
+        Frustum::new(self.sun.world_to_clip(&self.shadow_volume))
     }
 
     /// Adds a light that fades from `color` to nothing at `range`, and casts no shadow.
@@ -125,6 +180,20 @@ impl Scene {
         }
     }
 
+    /// How many lists hold the instances that are not static.
+    pub(crate) fn list_count(&self) -> usize {
+        2 + self.extracted_count
+    }
+
+    #[inline]
+    pub(crate) fn list(&self, number: usize) -> &[Instance] {
+        match number {
+            0 => &self.proxies.movable.instances,
+            1 => &self.instances.0,
+            _ => &self.extracted[number - 2].0,
+        }
+    }
+
     fn add_text(&mut self, pin: Pin, align: Anchor, text: impl Display) -> &mut Text {
         let start = self.strings.len();
         // If `text` fails, what it wrote until then is shown.
@@ -134,35 +203,5 @@ impl Scene {
             Widget::Text(text) => text,
             Widget::Panel(_) => unreachable!("a text was pushed"),
         }
-    }
-}
-
-/// One copy of a model in a [`Scene`].
-#[derive(Clone, Debug)]
-pub struct Instance {
-    pub(crate) transform: Affine3A,
-    pub(crate) model: ModelId,
-    pub(crate) tint: Vec3,
-    pub(crate) glow: Vec3,
-    pub(crate) casts_shadow: bool,
-}
-
-impl Instance {
-    /// Multiplies the model's colours. Alpha is ignored.
-    pub fn tint(&mut self, color: Color) -> &mut Self {
-        self.tint = color.to_vec3();
-        self
-    }
-
-    /// Makes the whole surface give off `color`. It lights nothing else.
-    pub fn glow(&mut self, color: Color) -> &mut Self {
-        self.glow = color.to_vec3();
-        self
-    }
-
-    /// Casts no shadow, which saves work for a floor. Shadows still fall on it.
-    pub fn no_shadow(&mut self) -> &mut Self {
-        self.casts_shadow = false;
-        self
     }
 }

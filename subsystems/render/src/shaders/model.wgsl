@@ -2,10 +2,15 @@
 
 // Each is fixed when a pipeline is built, so that a material pays only for what it uses.
 override TEXTURED: bool;
+override FINISH_MAPPED: bool;
+override EMISSION_MAPPED: bool;
 override MASKED: bool;
 override BLENDED: bool;
 override WIDE_SHADOW_FILTER: bool;
 override SHADOW_MAP_SIDE: f32;
+
+// Anything smoother has a highlight too small for a pixel, which sparkles.
+const LEAST_ROUGHNESS = 0.15;
 
 struct Part {
     transform: mat4x4f,
@@ -22,6 +27,10 @@ struct Part {
 @group(1) @binding(0) var<uniform> part: Part;
 @group(1) @binding(1) var base_texture: texture_2d<f32>;
 @group(1) @binding(2) var base_sampler: sampler;
+@group(1) @binding(3) var finish_texture: texture_2d<f32>;
+@group(1) @binding(4) var finish_sampler: sampler;
+@group(1) @binding(5) var emissive_texture: texture_2d<f32>;
+@group(1) @binding(6) var emissive_sampler: sampler;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -101,7 +110,7 @@ fn vertex(vertex: Vertex, instance: Instance) -> Varyings {
         world_normal(vertex, instance),
         vertex.uv,
         vertex.color * part.base_color * instance.tint,
-        part.emissive.rgb + instance.glow.rgb,
+        select(part.emissive.rgb, vec3f(0.0), EMISSION_MAPPED) + instance.glow.rgb,
     );
 }
 
@@ -167,6 +176,18 @@ fn point_lights(position: vec3f, normal: vec3f) -> vec3f {
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    var metallic = part.metallic;
+    var roughness = part.roughness;
+    if FINISH_MAPPED {
+        let finish = textureSample(finish_texture, finish_sampler, in.uv);
+        metallic *= finish.b;
+        roughness *= finish.g;
+    }
+    roughness = max(roughness, LEAST_ROUGHNESS);
+    var glow = in.glow;
+    if EMISSION_MAPPED {
+        glow += part.emissive.rgb * textureSample(emissive_texture, emissive_sampler, in.uv).rgb;
+    }
     let base = surface_color(in.color, in.uv);
     let distance = length(globals.eye.xyz - in.position);
     let toward_eye = (globals.eye.xyz - in.position) / distance;
@@ -174,16 +195,16 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     let surface = Surface(
         normal,
         toward_eye,
-        base.rgb * (1.0 - part.metallic),
-        mix(vec3f(0.04), base.rgb, part.metallic),
-        part.roughness,
+        base.rgb * (1.0 - metallic),
+        mix(vec3f(0.04), base.rgb, metallic),
+        roughness,
     );
 
     // Smooth surfaces mirror more of their surroundings at a glancing angle.
     let glancing = 1.0 - saturate(dot(normal, toward_eye));
-    let sheen = glancing * glancing * glancing * glancing * (1.0 - part.roughness) * 0.5;
+    let sheen = glancing * glancing * glancing * glancing * (1.0 - roughness) * 0.5;
     let sun = globals.sun_color.rgb * sunlight(in.position, normal);
-    let light = in.glow
+    let light = glow
         + reflected(surface, globals.toward_sun.xyz) * sun
         + surface.diffuse * ambient(normal)
         + (surface.specular + sheen) * ambient(reflect(-toward_eye, normal))

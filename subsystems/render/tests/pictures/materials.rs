@@ -21,6 +21,7 @@ fn card(material: Material, image: Option<Image>, repeats: f32) -> ModelData {
         instances: vec![MeshInstance { mesh: 0, transform: Mat4::IDENTITY }],
         materials: vec![material],
         images: image.into_iter().collect(),
+        ..Default::default()
     }
 }
 

@@ -1,0 +1,120 @@
+//! Records the passes of a frame, on any thread. Nothing here uses the queue or makes a resource.
+
+use std::sync::Arc;
+
+use tactus_gpu::Canvas;
+use tactus_jobs::join;
+use tactus_profiler::zone;
+use wgpu::{CommandBuffer, LoadOp, Operations, RenderPass, StoreOp};
+
+use super::kit::{Attachments, Kit};
+use super::pipelines::Pass;
+use super::stream::Stream;
+use crate::FramePacket;
+
+/// The finished command buffers of one frame.
+pub(super) struct Recording {
+    pub(super) passes: [CommandBuffer; 2],
+    pub(super) canvas: Canvas,
+    /// Dropped last. While it is held, the GPU thread keeps all that the passes refer to, so
+    /// dropping them destroys nothing.
+    pub(super) kit: Arc<Kit>,
+}
+
+impl Recording {
+    /// Records one pass per job. Does nothing unless `kit` has all that `packet` needs.
+    pub(super) fn new(kit: Arc<Kit>, packet: &FramePacket) -> Option<Self> {
+        let attachments =
+            kit.attachments.as_ref().filter(|_| kit.needs(packet).next().is_none())?;
+        let frame = Frame { kit: &kit, packet };
+        let (main, shadow) = join(|| frame.main_pass(attachments), || frame.shadow_pass());
+        Some(Self { passes: [shadow, main], canvas: attachments.canvas.clone(), kit })
+    }
+}
+
+struct Frame<'a> {
+    kit: &'a Kit,
+    packet: &'a FramePacket,
+}
+
+impl<'a> Frame<'a> {
+    fn shadow_pass(&self) -> CommandBuffer {
+        let _zone = zone("record shadow pass");
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("shadows"),
+            depth_stencil_attachment: cleared_depth(&self.kit.shadow_map, 1.0, StoreOp::Store),
+            ..Default::default()
+        };
+        self.record(&descriptor, |pass| {
+            self.draw_models(pass, Pass::Shadow, Stream::Shadow);
+            let cells = self.packet.cells.sun.iter();
+            pass.execute_bundles(cells.map(|cell| &self.kit.cells[&cell.serial].shadow));
+        })
+    }
+
+    fn main_pass(
+        &self,
+        Attachments { canvas, depth, multisampled }: &Attachments,
+    ) -> CommandBuffer {
+        let _zone = zone("record main pass");
+        let Self { kit, packet } = self;
+        let store = if multisampled.is_some() { StoreOp::Discard } else { StoreOp::Store };
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("main"),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: multisampled.as_ref().unwrap_or(canvas.view()),
+                resolve_target: multisampled.as_ref().map(|_| canvas.view()),
+                depth_slice: None,
+                ops: Operations { load: LoadOp::Clear(wgpu::Color::BLACK), store },
+            })],
+            depth_stencil_attachment: cleared_depth(depth, 0.0, StoreOp::Discard),
+            ..Default::default()
+        };
+        self.record(&descriptor, |pass| {
+            self.draw_models(pass, Pass::Solid, Stream::Solid);
+            let cells = packet.cells.camera.iter();
+            pass.execute_bundles(cells.map(|cell| &kit.cells[&cell.serial].solid));
+            // Bundles leave nothing bound.
+            pass.set_bind_group(0, &kit.frame_binding, &[]);
+            pass.set_pipeline(&kit.pipelines.sky);
+            pass.draw(0..3, 0..1);
+            self.draw_models(pass, Pass::Blended, Stream::Blended);
+            for (stream, pipeline, count) in [
+                (Stream::Sprites, &kit.pipelines.sprites, packet.sprites.sorted.len()),
+                (Stream::Hud, &kit.pipelines.hud, packet.overlay.quads.len()),
+            ] {
+                let Some(quads) = kit.streams.filled(stream, packet) else { continue };
+                pass.set_pipeline(pipeline);
+                pass.set_vertex_buffer(0, quads.slice(..));
+                pass.draw(0..4, 0..count as u32);
+            }
+        })
+    }
+
+    fn record(
+        &self,
+        descriptor: &wgpu::RenderPassDescriptor,
+        draw: impl FnOnce(&mut RenderPass<'a>),
+    ) -> CommandBuffer {
+        let mut encoder = self.kit.pipelines.device.create_command_encoder(&Default::default());
+        draw(&mut encoder.begin_render_pass(descriptor).forget_lifetime());
+        encoder.finish()
+    }
+
+    fn draw_models(&self, recorder: &mut RenderPass<'a>, pass: Pass, stream: Stream) {
+        let Self { kit, packet } = *self;
+        if let Some(instances) = kit.streams.filled(stream, packet) {
+            recorder.set_bind_group(0, kit.binding(pass), &[]);
+            kit.models.record(recorder, &kit.pipelines, pass, pass.batches(packet), instances);
+        }
+    }
+}
+
+fn cleared_depth(
+    view: &wgpu::TextureView,
+    farthest: f32,
+    store: StoreOp,
+) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+    let depth_ops = Some(Operations { load: LoadOp::Clear(farthest), store });
+    Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
+}

@@ -1,0 +1,150 @@
+//! Poses a model's joints, and bounds their motion.
+
+use glam::{Affine3A, Vec3};
+
+use super::channel::rotation;
+use crate::{Aabb, AnimationClip, Channel, Joint, ModelError, Property};
+
+/// What a game can know about one of a model's animation clips.
+#[derive(Clone, Debug)]
+pub struct ClipInfo {
+    /// Its name, which may be empty.
+    pub name: String,
+    /// The time of its last key, after which it starts again.
+    pub seconds: f32,
+    /// In the order of their joints.
+    channels: Vec<Channel>,
+}
+
+/// A time in a clip.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moment {
+    clip: u32,
+    seconds: f32,
+}
+
+impl Moment {
+    /// In a clip that no model has.
+    pub(crate) const REST: Self = Self { clip: u32::MAX, seconds: 0.0 };
+
+    pub(crate) fn new(clip: usize, seconds: f32) -> Self {
+        u32::try_from(clip).map_or(Self::REST, |clip| Self { clip, seconds })
+    }
+}
+
+/// Checked joints and clips.
+pub(crate) struct Rig {
+    joints: Vec<Joint>,
+    pub(super) clips: Vec<ClipInfo>,
+}
+
+impl Rig {
+    pub(super) fn new(joints: Vec<Joint>, clips: Vec<AnimationClip>) -> Result<Self, ModelError> {
+        for (number, joint) in joints.iter().enumerate() {
+            if joint.parent.is_some_and(|parent| parent >= number) {
+                return Err(ModelError::JointBeforeParent(number));
+            }
+            if !(joint.rotation.is_finite() && local_pose(joint, &[], 0.0).is_finite()) {
+                return Err(ModelError::NotFinite);
+            }
+        }
+        let check = |(clip, AnimationClip { name, mut channels })| {
+            let mut seconds = 0.0_f32;
+            for (number, channel) in channels.iter().enumerate() {
+                ModelError::check_index("joint", channel.joint, joints.len())?;
+                if let Some(flaw) = channel.flaw() {
+                    return Err(ModelError::MalformedChannel { clip, channel: number, flaw });
+                }
+                seconds = seconds.max(channel.times[channel.times.len() - 1]);
+            }
+            channels.sort_by_key(|channel| channel.joint);
+            Ok(ClipInfo { name, seconds, channels })
+        };
+        let clips = clips.into_iter().enumerate().map(check).collect::<Result<_, _>>()?;
+        Ok(Self { joints, clips })
+    }
+
+    /// From the space of `joint` to the model's.
+    pub(crate) fn pose(&self, joint: usize, moment: Moment) -> Affine3A {
+        let (channels, seconds) = match self.clips.get(moment.clip as usize) {
+            // `max` turns the remainder of a zero length or an endless time into zero.
+            Some(clip) => (&clip.channels[..], moment.seconds.rem_euclid(clip.seconds).max(0.0)),
+            None => (&[][..], 0.0),
+        };
+        let lineage = std::iter::successors(Some(joint), |&joint| self.joints[joint].parent);
+        lineage.fold(Affine3A::IDENTITY, |below, joint| {
+            let from_own = &channels[channels.partition_point(|channel| channel.joint < joint)..];
+            let own = &from_own[..from_own.partition_point(|channel| channel.joint == joint)];
+            local_pose(&self.joints[joint], own, seconds) * below
+        })
+    }
+
+    /// A box in the model's space around `contents`, each in the space of its joint, at rest and
+    /// all through every clip.
+    pub(super) fn sweep(&self, contents: impl Iterator<Item = (Option<usize>, Aabb)>) -> Aabb {
+        let mut ranges: Vec<_> = self.joints.iter().map(Freedom::at_rest).collect();
+        for channel in self.clips.iter().flat_map(|clip| &clip.channels) {
+            ranges[channel.joint].allow(channel);
+        }
+        let swept = contents.map(|(mut next, mut bounds)| {
+            while let Some(joint) = next {
+                bounds = ranges[joint].sweep(&self.joints[joint], bounds);
+                next = self.joints[joint].parent;
+            }
+            bounds
+        });
+        swept.reduce(Aabb::union).unwrap_or_default()
+    }
+}
+
+/// From the space of `joint` to its parent's, as its own `channels` have it at `seconds`.
+fn local_pose(joint: &Joint, channels: &[Channel], seconds: f32) -> Affine3A {
+    let Joint { mut translation, mut scale, .. } = *joint;
+    let mut turn = joint.rotation.into();
+    for channel in channels {
+        let value = channel.sample(seconds);
+        match channel.property {
+            Property::Translation => translation = value.truncate(),
+            Property::Rotation => turn = value,
+            Property::Scale => scale = value.truncate(),
+        }
+    }
+    Affine3A::from_mat4(joint.offset)
+        * Affine3A::from_scale_rotation_translation(scale, rotation(turn), translation)
+}
+
+/// How far the clips take one joint.
+struct Freedom {
+    translation: Aabb,
+    scale: Aabb,
+    turns: bool,
+}
+
+impl Freedom {
+    fn at_rest(&Joint { translation, scale, .. }: &Joint) -> Self {
+        let only = |value| Aabb::new(value, value);
+        Self { translation: only(translation), scale: only(scale), turns: false }
+    }
+
+    fn allow(&mut self, channel: &Channel) {
+        match channel.property {
+            Property::Translation => self.translation = self.translation.union(channel.range()),
+            Property::Rotation => self.turns = true,
+            Property::Scale => self.scale = self.scale.union(channel.range()),
+        }
+    }
+
+    /// Everywhere in its parent's space that `joint` can take `bounds`.
+    fn sweep(&self, joint: &Joint, bounds: Aabb) -> Aabb {
+        let scaled_by = |scale: Vec3| Aabb::new(bounds.min * scale, bounds.max * scale);
+        let scaled = scaled_by(self.scale.min).union(scaled_by(self.scale.max));
+        let turned = if self.turns {
+            let radius = Vec3::splat(scaled.min.abs().max(scaled.max.abs()).length());
+            Aabb::new(-radius, radius)
+        } else {
+            scaled.transformed(&Affine3A::from_quat(rotation(joint.rotation.into())))
+        };
+        let (min, max) = (turned.min + self.translation.min, turned.max + self.translation.max);
+        Aabb { min, max }.transformed(&Affine3A::from_mat4(joint.offset))
+    }
+}
