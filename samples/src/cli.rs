@@ -2,12 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use tactus::frame::FrameRate;
-use tactus::{Settings, Tracy};
-
-/// The most objects that a sample takes.
-const LARGEST_COUNT: i64 = 100_000;
+use tactus::{Replay, Settings, Tracy};
 
 /// Plays the sample games of the Tactus engine. With no command, plays `barrels`.
 #[derive(Parser)]
@@ -28,7 +25,12 @@ pub enum Command {
         #[command(flatten)]
         options: SampleOptions,
         #[command(flatten)]
-        engine: EngineOptions,
+        engine: Box<EngineOptions>,
+    },
+    /// Print a sample's graphs of systems, for Graphviz
+    Graph {
+        /// The sample
+        sample: Sample,
     },
     /// Load a model or a sound as a game would, and describe it
     Inspect {
@@ -50,11 +52,11 @@ pub enum Sample {
 #[derive(Args, Default)]
 pub struct SampleOptions {
     /// The sample's size [barrels: 500]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=LARGEST_COUNT))]
+    #[arg(long, value_name = "N")]
     pub count: Option<u32>,
-    /// The random seed
-    #[arg(long, value_name = "N", default_value_t)]
-    pub seed: u64,
+    /// The random seed [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
     /// Use this glTF or GLB file for the sample's main object
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
@@ -78,6 +80,9 @@ pub struct EngineOptions {
     /// Frame workers beside the coordinator [default: one per other core]
     #[arg(long, value_name = "N")]
     workers: Option<usize>,
+    /// How many frames may be between simulation and the display
+    #[arg(long, value_name = "1-3", default_value_t = Settings::default().pipeline_depth)]
+    pipeline_depth: usize,
     /// Whether to draw
     #[arg(long, value_enum, default_value_t)]
     gpu: Gpu,
@@ -90,6 +95,15 @@ pub struct EngineOptions {
     /// Save frame times and thread figures as JSON on exit
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Save the input, to play it back later
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Play a recording back, and fail where the game differs from it
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Run systems one at a time in a random legal order, to expose hidden order dependence
+    #[arg(long, value_name = "SEED")]
+    shuffle: Option<u64>,
     /// Start the Tracy client on loopback (TRACY_PORT picks the port)
     #[arg(long)]
     tracy: bool,
@@ -111,9 +125,15 @@ fn frame_rate(text: &str) -> Result<FrameRate, &'static str> {
     text.parse().ok().and_then(FrameRate::from_hz).ok_or("expected 0, or a number from 1 to 10000")
 }
 
-impl From<EngineOptions> for Settings {
-    fn from(options: EngineOptions) -> Self {
-        Self {
+impl TryFrom<EngineOptions> for Settings {
+    type Error = tactus::Error;
+
+    fn try_from(options: EngineOptions) -> tactus::Result<Self> {
+        Ok(Self {
+            pipeline_depth: options.pipeline_depth,
+            record: options.record,
+            replay: options.replay.map(Replay::open).transpose()?,
+            shuffle: options.shuffle,
             headless: options.headless,
             frames: options.frames,
             frame_rate: options.hz,
@@ -128,6 +148,6 @@ impl From<EngineOptions> for Settings {
                 (true, false) => Tracy::On,
                 (false, false) => Tracy::Off,
             },
-        }
+        })
     }
 }

@@ -3,6 +3,7 @@
 
 mod barrels;
 mod cli;
+mod dice;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use cli::{Cli, Command, Sample, SampleOptions};
-use tactus::{Report, Settings};
+use tactus::{App, Report, Settings};
 
 /// Where a bare `tactus` leaves its picture, sound and report when there is no display.
 const DEMO_FOLDER: &str = "tactus-out";
@@ -39,7 +40,12 @@ fn execute(command: Option<Command>) -> tactus::Result<String> {
                 Settings { demo_folder: Some(PathBuf::from(DEMO_FOLDER)), ..Settings::default() };
             play(Sample::Barrels, SampleOptions::default(), settings)
         }
-        Some(Command::Run { sample, options, engine }) => play(sample, options, engine.into()),
+        Some(Command::Run { sample, options, engine }) => {
+            play(sample, options, Settings::try_from(*engine)?)
+        }
+        Some(Command::Graph { sample }) => {
+            Ok(app(sample, SampleOptions { count: Some(0), ..Default::default() })?.graphs())
+        }
         Some(Command::List) => {
             let samples = Sample::value_variants().iter().filter_map(Sample::to_possible_value);
             Ok(samples
@@ -58,11 +64,24 @@ fn execute(command: Option<Command>) -> tactus::Result<String> {
     }
 }
 
-fn play(sample: Sample, options: SampleOptions, settings: Settings) -> tactus::Result<String> {
-    let app = match sample {
-        Sample::Barrels => barrels::app(options),
+fn play(sample: Sample, mut options: SampleOptions, settings: Settings) -> tactus::Result<String> {
+    if let Some(replay) = &settings.replay {
+        options.count = options.count.or(replay.option("count"));
+        options.seed = options.seed.or(replay.option("seed"));
+    }
+    app(sample, options)?.run_with(settings).map(|report| summary(&report))
+}
+
+fn app(sample: Sample, options: SampleOptions) -> tactus::Result<App> {
+    let (largest_count, app): (_, fn(_) -> _) = match sample {
+        Sample::Barrels => (barrels::MOST_BARRELS, barrels::app),
     };
-    app.run_with(settings).map(|report| summary(&report))
+    match options.count.filter(|&count| count > largest_count) {
+        Some(count) => Err(tactus::Error::Settings(format!(
+            "--count is {count}, and this sample takes at most {largest_count}"
+        ))),
+        None => Ok(app(options)),
+    }
 }
 
 fn summary(report: &Report) -> String {

@@ -18,7 +18,7 @@ fn wrong_usage_exits_with_2_and_names_the_mistake() {
         ("run barrels --count 100001", "100000"),
         ("run barrels --workers 5000", "1023 workers"),
         ("run barrels --gpu none --screenshot a.png", "screenshot"),
-        ("run barrels --report out --audio-out ./out", "two outputs"),
+        ("run barrels --report out --audio-out ./out", "named twice"),
     ] {
         folder.run(arguments).fails(2, &[mistake]);
     }

@@ -55,6 +55,8 @@ pub(crate) struct Beat {
     pub(crate) starts: Instant,
     /// The steps that keep the simulation level with real time.
     pub(crate) steps_due: u64,
+    /// Where the frame lies between the last two steps, once those have run.
+    pub(crate) blend: f32,
 }
 
 impl Clock {
@@ -74,13 +76,16 @@ impl Clock {
             None => (elapsed, 0.0),
         };
         let steps_per_second = f64::from(STEPS_PER_SECOND);
+        // The first frame shows the first step. The simulation runs up to a step ahead of this.
+        let shown = seconds * steps_per_second + 1.0;
         // The fraction keeps rates that divide evenly away from a rounding edge.
-        let steps_by_then = (seconds * steps_per_second + 1.01) as u64;
+        let steps_by_then = (shown - 0.001).ceil() as u64;
         let owed = steps_by_then - std::mem::replace(&mut self.steps_settled, steps_by_then);
         let usual = (period * steps_per_second).ceil().max(1.0) as u64;
         Beat {
             starts: self.origin + Duration::from_secs_f64(seconds),
             steps_due: owed.min(usual + MOST_CATCH_UP_STEPS),
+            blend: (shown + 1.0 - steps_by_then as f64).min(1.0) as f32,
         }
     }
 }
@@ -119,6 +124,19 @@ mod tests {
     }
 
     #[test]
+    fn motion_is_even_when_frames_fall_between_steps() {
+        let origin = Instant::now();
+        let (mut clock, mut steps) = (Clock::new(FrameRate::from_hz(144.0).unwrap(), origin), 0);
+        for frame in 0..1000 {
+            let jitter = Duration::from_micros(frame * 7919 % 3000);
+            let beat = clock.next(origin + Duration::from_secs(frame) / 144 + jitter);
+            steps += beat.steps_due;
+            let shown = (steps - 1) as f64 + f64::from(beat.blend);
+            assert!((shown - 1.0 - frame as f64 * 60.0 / 144.0).abs() < 0.002, "frame {frame}");
+        }
+    }
+
+    #[test]
     fn catch_up_after_a_stall_is_bounded_and_happens_once() {
         let origin = Instant::now();
         let mut clock = Clock::new(FrameRate::default(), origin);
@@ -126,7 +144,7 @@ mod tests {
         let late = origin + Duration::from_millis(1005);
         assert_eq!(
             clock.next(late),
-            Beat { starts: origin + Duration::from_secs(1), steps_due: 4 }
+            Beat { starts: origin + Duration::from_secs(1), steps_due: 4, blend: 1.0 }
         );
         let after = clock.next(late);
         assert!(after.starts > late && after.steps_due == 1);

@@ -2,53 +2,86 @@
 
 use std::time::Instant;
 
-use tactus_jobs::{Graph, Jobs, TaskError};
+use tactus_jobs::{Graph, Jobs, TaskError, join};
 use tactus_platform::Parker;
 use tactus_profiler::zone;
 
-use crate::clock::Clock;
-use crate::{FrameRate, FrameStats, SystemError, Systems, Time, World};
+use crate::clock::{Beat, Clock};
+use crate::{Access, FrameRate, FrameStats, Host, Presenter, StepLog, SystemError, Systems, World};
 
-/// What connects frames to the outside: input, output and the decision to stop.
-pub trait Host {
-    /// Why a run can fail.
-    type Error: From<TaskError>;
-
-    /// Called before each frame, outside its time; may wait for the display. False ends the run.
-    fn begin_frame(&mut self, world: &mut World) -> Result<bool, Self::Error>;
-
-    /// Gives the next step its input.
-    fn begin_step(&mut self, world: &mut World);
-
-    /// Publishes what the step produced.
-    fn commit_step(&mut self, world: &mut World);
-
-    /// Publishes what the frame drew. It must not block.
-    fn commit_frame(&mut self, world: &mut World) -> Result<(), Self::Error>;
+/// A game's systems, by when they run.
+#[derive(Default)]
+pub struct Schedule {
+    /// First in each step, to make its input. They cannot change simulated state.
+    pub input: Systems,
+    /// At each fixed step.
+    pub step: Systems,
+    /// Once after a frame's steps. They cannot change simulated state.
+    pub draw: Systems,
 }
 
 /// How many fixed steps a frame runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Stepping {
     /// As many as keep the simulation level with real time, so perhaps none.
     RealTime,
     /// Exactly one, so that timing cannot change the result.
+    #[default]
     OnePerFrame,
+}
+
+/// How a [`Coordinator`] runs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Playback {
+    /// How often frames start.
+    pub rate: FrameRate,
+    /// How many steps each runs.
+    pub stepping: Stepping,
+    /// Whether each [`StepLog`] has a hash for each system, which costs a pass over what it wrote.
+    pub audit: bool,
+    /// Runs systems, and the objects of their loops, one at a time in a legal order that this
+    /// seed picks anew for each step. A game whose result then changes has a hidden dependence.
+    pub shuffle: Option<u64>,
 }
 
 /// Drives a [`World`] through frames.
 pub struct Coordinator {
     world: World,
+    input: Graph<'static, World>,
     step: Graph<'static, World>,
     draw: Graph<'static, World>,
+    /// A hash for each step system, which the world holds only while those run.
+    audit: Option<Box<[std::sync::atomic::AtomicU32]>>,
+    playback: Playback,
+    log: StepLog,
+    /// When the last step's input was sampled.
+    input_sampled: Instant,
     stats: FrameStats,
 }
 
 impl Coordinator {
-    /// `step` systems run at each fixed step, and `draw` systems once after a frame's steps.
-    pub fn new(world: World, step: Systems, draw: Systems) -> Result<Self, SystemError> {
-        let (step, draw) = (step.compile(&world)?, draw.compile(&world)?);
-        Ok(Self { world, step, draw, stats: FrameStats::new() })
+    /// Derives the graphs of `schedule`, or says which system does not fit `world`.
+    pub fn new(world: World, schedule: Schedule, playback: Playback) -> Result<Self, SystemError> {
+        let is_state =
+            |access: &Access| world.slot(access.kind).is_some_and(|at| world.entry(at).is_state());
+        for systems in [&schedule.input, &schedule.draw] {
+            let reason = "only step systems may change simulated state, or it would depend on the frame rate";
+            systems
+                .forbid(reason, |access| access.changes && (!access.writes || is_state(access)))?;
+        }
+        Ok(Self {
+            audit: playback
+                .audit
+                .then(|| schedule.step.names().map(|_| Default::default()).collect()),
+            input: schedule.input.compile(&world)?,
+            step: schedule.step.compile(&world)?,
+            draw: schedule.draw.compile(&world)?,
+            world,
+            playback,
+            log: StepLog::default(),
+            input_sampled: Instant::now(),
+            stats: FrameStats::default(),
+        })
     }
 
     /// Runs frames until `host` says to stop, or it or a system fails.
@@ -57,23 +90,22 @@ impl Coordinator {
     pub fn run<H: Host>(
         &mut self,
         jobs: &Jobs,
-        rate: FrameRate,
-        stepping: Stepping,
         host: &mut H,
+        presenter: &mut impl Presenter,
     ) -> Result<(), H::Error> {
         let before = (jobs.busy_time(), jobs.background_time());
         let origin = Instant::now();
-        let (mut clock, alarm) = (Clock::new(rate, origin), Parker::default());
+        let (mut clock, alarm) = (Clock::new(self.playback.rate, origin), Parker::default());
         let result = jobs.enter(|| {
             while host.begin_frame(&mut self.world)? {
+                presenter.wait_for_room();
                 let beat = clock.next(Instant::now());
                 alarm.park(Some(beat.starts));
                 let opened = Instant::now();
-                let steps = if stepping == Stepping::RealTime { beat.steps_due } else { 1 };
-                jobs.frame(|| self.frame(steps, host))?;
+                jobs.frame(|| self.frame(&beat, jobs, host, presenter))?;
                 tactus_profiler::mark_frame();
                 let closed = Instant::now();
-                self.stats.record(closed - opened, rate.period());
+                self.stats.record(closed - opened, self.playback.rate.period());
                 self.stats.wall = closed - origin;
             }
             Ok(())
@@ -83,18 +115,69 @@ impl Coordinator {
         result
     }
 
-    fn frame<H: Host>(&mut self, steps: u64, host: &mut H) -> Result<(), H::Error> {
+    fn frame<H: Host>(
+        &mut self,
+        beat: &Beat,
+        jobs: &Jobs,
+        host: &mut H,
+        presenter: &mut impl Presenter,
+    ) -> Result<(), H::Error> {
         let _frame = zone("frame");
+        let (steps, blend) = match self.playback.stepping {
+            Stepping::RealTime => (beat.steps_due, beat.blend),
+            Stepping::OnePerFrame => (1, 1.0),
+        };
+        if presenter.has_work() {
+            join(|| self.simulate(steps, jobs, host), || presenter.beside_simulation()).0?;
+        } else {
+            self.simulate(steps, jobs, host)?;
+        }
+
+        let extract = zone("extract");
+        presenter.lend(&mut self.world);
+        self.world.time().blend = blend;
+        let drawn = self.draw.run(&self.world);
+        self.world.time().blend = 1.0;
+        drop(extract);
+        let next_frame = beat.starts + self.playback.rate.period().unwrap_or_default();
+        presenter.commit(&mut self.world, self.input_sampled, next_frame);
+        Ok(drawn?)
+    }
+
+    fn simulate<H: Host>(&mut self, steps: u64, jobs: &Jobs, host: &mut H) -> Result<(), H::Error> {
         for _ in 0..steps {
             let _step = zone("step");
-            host.begin_step(&mut self.world);
-            self.step.run(&self.world)?;
-            self.world.get_mut::<Time>().expect("every world has a clock").tick += 1;
-            host.commit_step(&mut self.world);
+            self.log.waits = self.playback.stepping == Stepping::OnePerFrame;
+            self.log.slipped.clear();
+            let now = Instant::now();
+            if !host.begin_step(&mut self.world, &mut self.log) {
+                break;
+            }
+            self.input_sampled = now;
+            self.step(jobs)?;
+            host.commit_step(&mut self.world, &self.log)?;
         }
-        self.draw.run(&self.world)?;
+        Ok(())
+    }
+
+    fn step(&mut self, jobs: &Jobs) -> Result<(), TaskError> {
+        let tick = self.world.time().tick;
+        let shuffle =
+            self.playback.shuffle.map(|seed| fastrand::Rng::with_seed(seed).u64(..) ^ tick);
+        let commit = zone("commit");
+        self.world.begin_step(jobs, shuffle, &mut self.log)?;
+        drop(commit);
+        self.input.run(&self.world)?;
+
+        self.world.audit = self.audit.take();
+        let stepped = match shuffle {
+            Some(seed) => self.step.run_shuffled(&self.world, seed),
+            None => self.step.run(&self.world),
+        };
         let _commit = zone("commit");
-        host.commit_frame(&mut self.world)
+        self.world.end_step(&mut self.log);
+        self.audit = self.world.audit.take();
+        stepped
     }
 
     /// The world, between frames.

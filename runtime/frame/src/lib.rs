@@ -1,21 +1,37 @@
-//! The coordinator that drives frames, and the thread type that every blocking device runs on.
+//! The coordinator that drives frames, the state that they work on, and the device thread.
 //!
-//! A [`World`] holds resources, and [`Systems`] are plain functions whose parameters say which of
-//! them they read and write. The [`Coordinator`] opens a frame, runs the systems' graph on the
-//! workers at a fixed step, and asks its [`Host`] to commit. It knows nothing of any game.
+//! A [`World`] holds resources and stores of objects. [`Systems`] are plain functions whose
+//! parameters say what they read and write, and that is all that they can reach. The
+//! [`Coordinator`] opens a frame, runs the systems' graph on the workers at a fixed step, and
+//! commits it. It knows nothing of any game.
 //!
 //! ```
-//! use tactus_frame::{Res, ResMut, Systems, Time, World};
+//! use tactus_frame::{Res, Store, Systems, Time, World, Write};
 //!
-//! struct Height(f32);
 //! let mut world = World::new();
-//! world.insert(Height(1.0));
+//! world.insert_store(Store::from_iter([1.0_f32; 1000]));
 //!
 //! let mut systems = Systems::default();
-//! systems.add("fall", |mut height: ResMut<Height>, time: Res<Time>| height.0 -= time.step());
+//! systems.add("fall", |mut heights: Write<f32>, time: Res<Time>| {
+//!     heights.par_for_each(|height| *height -= time.step());
+//! });
 //! systems.compile(&world)?.run(&world)?;
-//! assert!(world.get_mut::<Height>().unwrap().0 < 1.0);
+//! assert!(world.get_mut::<Store<f32>>().unwrap().values().all(|&height| height < 1.0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Writing to what was declared as read does not compile:
+//!
+//! ```compile_fail,E0596
+//! # use tactus_frame::{Read, Systems};
+//! Systems::default().add("cheat", |mut heights: Read<f32>| heights.par_for_each(|h| *h = 0.0));
+//! ```
+//!
+//! Nor does reaching for the whole world:
+//!
+//! ```compile_fail,E0277
+//! # use tactus_frame::{Systems, World};
+//! Systems::default().add("cheat", |world: &World| ());
 //! ```
 //!
 //! A [`DeviceThread`] owns something that blocks. Calls to it never block, run in the order in
@@ -25,17 +41,25 @@
 mod clock;
 mod coordinator;
 mod device;
+mod host;
+mod later;
 mod param;
+mod shadow;
 mod stats;
+mod store;
 mod systems;
 mod time;
 mod world;
 
 pub use clock::FrameRate;
-pub use coordinator::{Coordinator, Host, Stepping};
+pub use coordinator::{Coordinator, Playback, Schedule, Stepping};
 pub use device::{Device, DeviceThread, Doorbell, Port};
-pub use param::{Param, Res, ResMut};
-pub use stats::FrameStats;
+pub use host::{Host, Presenter, StepLog};
+pub use later::{Later, RequestId, Requests};
+pub use param::{Access, Param, Res, ResMut};
+pub use shadow::{Emit, Emitted, Merged, SharedEmit};
+pub use stats::{FrameStats, Timings};
+pub use store::{Id, Objects, Page, Prev, Read, Snapshot, Store, Write};
 pub use systems::{System, SystemError, Systems};
 pub use time::Time;
-pub use world::World;
+pub use world::{HashError, World};

@@ -17,16 +17,30 @@ pub struct ResMut<'w, T>(RwLockWriteGuard<'w, T>);
 pub struct Access {
     pub(crate) kind: TypeId,
     pub(crate) name: &'static str,
+    /// Whether it needs the resource to itself.
     pub(crate) writes: bool,
+    /// Whether it can change the resource, which an [`Emit`](crate::Emit) does while sharing it.
+    pub(crate) changes: bool,
 }
 
 impl Access {
-    fn to<T: 'static>(writes: bool) -> Self {
-        Self { kind: TypeId::of::<T>(), name: type_name::<T>(), writes }
+    pub(crate) fn to<T: 'static>(writes: bool) -> Self {
+        Self { kind: TypeId::of::<T>(), name: type_name::<T>(), writes, changes: writes }
+    }
+
+    /// Whether the resource is a `T`.
+    pub fn is<T: 'static>(&self) -> bool {
+        self.kind == TypeId::of::<T>()
+    }
+
+    /// Whether the parameter can change it.
+    pub fn changes(&self) -> bool {
+        self.changes
     }
 }
 
-/// A type that a system can take as a parameter: [`Res`] or [`ResMut`].
+/// A type that a system can take as a parameter: [`Res`], [`ResMut`], [`Emit`](crate::Emit), or
+/// one of the aliases of the first two.
 pub trait Param {
     #[doc(hidden)]
     type Of<'w>;
@@ -35,7 +49,7 @@ pub trait Param {
     fn access() -> Access;
 
     #[doc(hidden)]
-    fn fetch(world: &World, slot: usize) -> Self::Of<'_>;
+    fn fetch(world: &World, slot: usize, system: u32) -> Self::Of<'_>;
 }
 
 impl<'w, T: 'static> Res<'w, T> {
@@ -51,7 +65,8 @@ impl<T: 'static> Param for Res<'_, T> {
         Access::to::<T>(false)
     }
 
-    fn fetch(world: &World, slot: usize) -> Res<'_, T> {
+    #[inline]
+    fn fetch(world: &World, slot: usize, _: u32) -> Res<'_, T> {
         Res::at(world, slot)
     }
 }
@@ -63,7 +78,8 @@ impl<T: 'static> Param for ResMut<'_, T> {
         Access::to::<T>(true)
     }
 
-    fn fetch(world: &World, slot: usize) -> ResMut<'_, T> {
+    #[inline]
+    fn fetch(world: &World, slot: usize, _: u32) -> ResMut<'_, T> {
         ResMut(world.cell(slot).write().unwrap_or_else(PoisonError::into_inner))
     }
 }

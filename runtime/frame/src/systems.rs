@@ -1,20 +1,21 @@
 //! Turns plain functions into a graph, by what they read and write.
 
+use std::any::TypeId;
 use std::collections::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
 
-use tactus_jobs::{Graph, GraphBuilder, NodeId};
+use tactus_jobs::{Graph, GraphBuilder};
 use tactus_profiler::Label;
 
-use crate::param::Access;
-use crate::{Param, World};
+use crate::{Access, Param, World};
 
-/// A function of up to ten [`Param`]s.
+/// A function of up to twelve [`Param`]s.
 pub trait System<Params>: Send + 'static {
     #[doc(hidden)]
     fn accesses() -> Vec<Access>;
 
     #[doc(hidden)]
-    fn call(&mut self, world: &World, slots: &[usize]);
+    fn call(&mut self, world: &World, slots: &[usize], number: u32);
 }
 
 macro_rules! systems_up_to {
@@ -34,85 +35,165 @@ macro_rules! systems_up_to {
             }
 
             #[allow(non_snake_case, unused_variables, reason = "names come from the type list")]
-            fn call(&mut self, world: &World, slots: &[usize]) {
+            #[inline]
+            fn call(&mut self, world: &World, slots: &[usize], number: u32) {
                 let &[$($param),*] = slots else { unreachable!("one slot per parameter") };
                 let function: &mut dyn FnMut($(<$param>::Of<'_>),*) = self;
-                function($(<$param>::fetch(world, $param)),*);
+                function($(<$param>::fetch(world, $param, number)),*);
             }
         }
     };
 }
-systems_up_to!(A B C D E F G H I J);
+systems_up_to!(A B C D E F G H I J K L);
 
 /// Why systems cannot run on a world.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum SystemError {
     /// A system asks for a resource that the world lacks.
-    #[error("the system {0} needs a `{1}`, and no such resource was added")]
+    #[error("the system {0} needs a `{1}`, and none was added")]
     Missing(Label, &'static str),
     /// A system has two parameters for one resource, and one of them writes.
-    #[error("the system {0} takes `{1}` twice; one `ResMut` can both read and write it")]
+    #[error("the system {0} takes `{1}` twice; one parameter that writes it can read it too")]
     Twice(Label, &'static str),
+    /// A system uses a resource in a way that its part of the frame does not allow.
+    #[error("the system {0} cannot use `{1}` so: {2}")]
+    Forbidden(Label, &'static str, &'static str),
 }
 
-type Call = Box<dyn FnMut(&World, &[usize]) + Send>;
+type Call = Box<dyn FnMut(&World, &[usize], u32) + Send>;
+
+struct Entry {
+    label: Label,
+    accesses: Vec<Access>,
+    /// `None` for the start of a stage.
+    call: Option<Call>,
+}
 
 /// Systems in the order in which they were added.
 #[derive(Default)]
-pub struct Systems(Vec<(Label, Vec<Access>, Call)>);
+pub struct Systems(Vec<Entry>);
 
 /// The systems that a new user of one resource may have to wait for.
 #[derive(Default)]
 struct Users {
-    writer: Option<NodeId>,
-    readers_since: Vec<NodeId>,
+    writer: Option<usize>,
+    readers_since: Vec<usize>,
 }
 
 impl Systems {
     /// Adds a system, under `name` in the profiler and in errors.
     #[track_caller]
     pub fn add<P, S: System<P>>(&mut self, name: &'static str, mut system: S) {
-        let call = move |world: &World, slots: &[usize]| system.call(world, slots);
-        self.0.push((Label::new(name), S::accesses(), Box::new(call)));
+        let call = move |world: &World, slots: &[usize], number| system.call(world, slots, number);
+        self.0.push(Entry {
+            label: Label::new(name),
+            accesses: S::accesses(),
+            call: Some(Box::new(call)),
+        });
     }
 
-    /// These systems, and then `later`.
-    #[must_use]
-    pub fn then(mut self, later: Self) -> Self {
-        self.0.extend(later.0);
-        self
+    /// Starts a stage: every system added so far finishes before any that is added later starts.
+    #[track_caller]
+    pub fn stage(&mut self, name: &'static str) {
+        self.0.push(Entry { label: Label::new(name), accesses: Vec::new(), call: None });
+    }
+
+    /// The names of the systems and stages, in order.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &'static str> {
+        self.0.iter().map(|entry| entry.label.name)
+    }
+
+    /// Fails, giving `reason`, if any system has a parameter that is `forbidden`.
+    pub fn forbid(
+        &self,
+        reason: &'static str,
+        forbidden: impl Fn(&Access) -> bool,
+    ) -> Result<(), SystemError> {
+        self.0.iter().try_for_each(|entry| {
+            match entry.accesses.iter().find(|access| forbidden(access)) {
+                Some(access) => Err(SystemError::Forbidden(entry.label, access.name, reason)),
+                None => Ok(()),
+            }
+        })
+    }
+
+    /// The graph in Graphviz's DOT language.
+    pub fn to_dot(&self) -> String {
+        build(self.0.iter().map(|entry| (entry.label, |(): &()| ())), self.edges()).to_dot()
     }
 
     /// Builds the graph for `world`, whose result is that of running the systems in order.
-    pub fn compile(self, world: &World) -> Result<Graph<'static, World>, SystemError> {
-        let mut graph = GraphBuilder::new();
-        let mut users = HashMap::<usize, Users>::new();
-        for (label, accesses, mut call) in self.0 {
-            let slots = find_slots(label, &accesses, world)?;
-            let own_slots = slots.clone();
-            let node = graph.labelled_node(label, move |world| call(world, &own_slots));
-            for (access, slot) in accesses.iter().zip(slots) {
-                let users = users.entry(slot).or_default();
-                users.writer.into_iter().for_each(|writer| graph.edge(writer, node));
-                if access.writes {
-                    users.readers_since.drain(..).for_each(|reader| graph.edge(reader, node));
-                    users.writer = Some(node);
+    pub fn compile(mut self, world: &World) -> Result<Graph<'static, World>, SystemError> {
+        let bind = |(entry, number): (&mut Entry, u32)| {
+            let (slots, mut call) = (entry.find_slots(world)?, entry.call.take());
+            let written = entry.accesses.iter().zip(&slots).filter(|(access, _)| access.writes);
+            let written: Vec<_> = written.map(|(_, &slot)| slot).collect();
+            Ok((entry.label, move |world: &World| {
+                call.iter_mut().for_each(|call| call(world, &slots, number));
+                world.audit_system(number, &written);
+            }))
+        };
+        let edges = self.edges();
+        let jobs = self.0.iter_mut().zip(0..).map(bind).collect::<Result<Vec<_>, _>>()?;
+        Ok(build(jobs, edges))
+    }
+
+    fn edges(&self) -> Vec<(usize, usize)> {
+        let (mut edges, mut users) = (Vec::new(), HashMap::<TypeId, Users>::new());
+        let mut stage = None;
+        for (node, entry) in self.0.iter().enumerate() {
+            if entry.call.is_none() {
+                edges.extend((stage.replace(node).unwrap_or(0)..node).map(|before| (before, node)));
+                users.clear();
+                continue;
+            }
+            let first_edge = edges.len();
+            for access in &entry.accesses {
+                let users = users.entry(access.kind).or_default();
+                // The readers since the last writer have waited for it already.
+                if access.writes && !users.readers_since.is_empty() {
+                    edges.extend(users.readers_since.drain(..).map(|reader| (reader, node)));
                 } else {
-                    users.readers_since.push(node);
+                    edges.extend(users.writer.map(|writer| (writer, node)));
+                }
+                if access.writes {
+                    users.writer = Some(node)
+                } else {
+                    users.readers_since.push(node)
                 }
             }
+            edges.extend(stage.filter(|_| edges.len() == first_edge).map(|stage| (stage, node)));
         }
-        Ok(graph.build().expect("edges lead only to systems that were added later"))
+        // A system that takes one resource twice, which `compile` refuses, must not follow itself.
+        edges.retain(|(before, after)| before != after);
+        edges
     }
 }
 
-fn find_slots(label: Label, accesses: &[Access], world: &World) -> Result<Vec<usize>, SystemError> {
-    let slot = |access: &Access| {
-        let uses = accesses.iter().filter(|other| other.kind == access.kind).count();
-        if access.writes && uses > 1 {
-            return Err(SystemError::Twice(label, access.name));
-        }
-        world.slot(access.kind).ok_or(SystemError::Missing(label, access.name))
-    };
-    accesses.iter().map(slot).collect()
+fn build<C>(
+    jobs: impl IntoIterator<Item = (Label, impl FnMut(&C) + Send + 'static)>,
+    edges: Vec<(usize, usize)>,
+) -> Graph<'static, C> {
+    let mut graph = GraphBuilder::new();
+    let nodes: Vec<_> =
+        jobs.into_iter().map(|(label, job)| graph.labelled_node(label, job)).collect();
+    edges.into_iter().for_each(|(before, after)| graph.edge(nodes[before], nodes[after]));
+    graph.build().expect("edges lead only to systems that were added later")
+}
+
+impl Entry {
+    fn find_slots(&self, world: &World) -> Result<Vec<usize>, SystemError> {
+        let slot = |access: &Access| {
+            let uses = self.accesses.iter().filter(|other| other.kind == access.kind).count();
+            if access.writes && uses > 1 {
+                return Err(SystemError::Twice(self.label, access.name));
+            }
+            let slot =
+                world.slot(access.kind).ok_or(SystemError::Missing(self.label, access.name))?;
+            world.entry(slot).is_used.store(true, Relaxed);
+            Ok(slot)
+        };
+        self.accesses.iter().map(slot).collect()
+    }
 }

@@ -13,6 +13,12 @@ struct Tape {
 }
 
 impl Device for Tape {
+    type Message = u32;
+
+    fn receive(&mut self, number: u32) {
+        self.written.push(number);
+    }
+
     fn service(&mut self) -> Option<std::time::Instant> {
         self.on_service.lock().unwrap().take()?.fulfil(Ok(()));
         None
@@ -44,7 +50,7 @@ fn commands_run_on_the_devices_thread() {
 fn a_full_channel_blocks_nobody_and_loses_nothing() {
     let device = start();
     let (port, release) = (device.port(), block(&device.port()));
-    (0..10_000).for_each(|n| port.post("write", move |tape| tape.written.push(n)));
+    (0..10_000).for_each(|n| port.send("write", n));
     let written = read(&port);
     assert!(!written.is_done());
     drop(release);

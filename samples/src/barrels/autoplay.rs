@@ -5,7 +5,7 @@ use tactus::prelude::*;
 use super::camera::View;
 use super::round::{Round, SHOTS};
 use super::tank::Tank;
-use super::yard::Yard;
+use super::yard::{Prop, barrels};
 
 /// It drives until its barrel is this close.
 const PREFERRED_RANGE: f32 = 11.0;
@@ -17,7 +17,7 @@ pub fn play(
     mut input: ResMut<Input>,
     round: Res<Round>,
     tank: Res<Tank>,
-    yard: Res<Yard>,
+    props: Read<Prop>,
     view: Res<View>,
     window: Res<Window>,
 ) {
@@ -30,7 +30,7 @@ pub fn play(
     // It looks in another direction for each shot, so that it does not repeat a miss.
     let attempt = (round.number as usize * SHOTS + round.chains.len()) as f32;
     let spot = tank.position + vec3((attempt * 2.4).sin() * 9.0 - 3.0, 0.0, -9.0);
-    let barrels = yard.barrels().map(|barrel| barrel.motion.position.with_y(0.0));
+    let barrels = barrels(&props).map(|barrel| barrel.motion.position.with_y(0.0));
     let Some(target) = barrels.min_by(|a, b| a.distance(spot).total_cmp(&b.distance(spot))) else {
         return;
     };

@@ -6,8 +6,8 @@ use tactus::prelude::*;
 use super::layout::Layout;
 use super::round::Round;
 use super::tank::Tank;
-use super::yard::{Kind, Yard};
-use super::{Dice, Event, Events};
+use super::yard::{Kind, Prop, SHIELD};
+use super::{Dice, Event};
 
 /// A blast lights the barrels within this distance, unless a container is in the way.
 pub const LIGHTING_RADIUS: f32 = 2.1;
@@ -19,11 +19,11 @@ const FASTEST: f32 = 9.0;
 const FUSE_STEPS: std::ops::Range<u32> = 20..58;
 
 pub fn explode(
-    mut yard: ResMut<Yard>,
+    mut props: Write<Prop>,
     mut tank: ResMut<Tank>,
     mut round: ResMut<Round>,
     mut physics: ResMut<Physics>,
-    mut events: ResMut<Events>,
+    mut events: Emit<Event>,
     layout: Res<Layout>,
     time: Res<Time>,
 ) {
@@ -36,34 +36,39 @@ pub fn explode(
         blasts.extend(hit.map(|hit| (hit.position.move_towards(from, 0.05), shell.shot, 0)));
         hit.is_none()
     });
-    yard.props.retain_mut(|prop| match &mut prop.kind {
-        Kind::Burning { shot, fuse: 0 } => {
-            blasts.push((prop.motion.position, *shot, round.add_link(*shot)));
-            physics.remove(prop.body);
-            false
+    let mut spent = Vec::new();
+    for (id, prop) in props.iter_mut() {
+        match &mut prop.kind {
+            Kind::Burning { shot, fuse: 0 } => {
+                blasts.push((prop.motion.position, *shot, round.add_link(*shot)));
+                physics.remove(prop.body);
+                spent.push(id);
+            }
+            Kind::Burning { fuse, .. } => *fuse -= 1,
+            Kind::Barrel | Kind::Crate => {}
         }
-        Kind::Burning { fuse, .. } => {
-            *fuse -= 1;
-            true
-        }
-        Kind::Barrel | Kind::Crate => true,
-    });
+    }
+    spent.into_iter().for_each(|id| _ = props.remove(id));
 
     let mut dice = Rng::with_seed(layout.seed ^ time.tick());
     for (position, shot, chain) in blasts {
-        blast(position, shot, &mut yard, &mut physics, &mut dice);
+        blast(position, shot, &mut props, &mut physics, &mut dice);
         events.push(Event::Blast { position, chain });
     }
 }
 
-fn blast(centre: Vec3, shot: usize, yard: &mut Yard, physics: &mut Physics, dice: &mut Rng) {
+fn blast(
+    centre: Vec3,
+    shot: usize,
+    props: &mut Store<Prop>,
+    physics: &mut Physics,
+    dice: &mut Rng,
+) {
     let near: Vec<_> = physics.near(centre, THROWING_RADIUS).collect();
-    let shields: Vec<_> =
-        near.iter().filter(|body| yard.containers.binary_search(body).is_ok()).collect();
+    let shields: Vec<_> = near.iter().filter(|&&body| physics.tag(body) == Some(SHIELD)).collect();
     for &body in &near {
-        let (Some(prop), Some(motion)) = (yard.prop_mut(body), physics.motion(body)) else {
-            continue;
-        };
+        let prop = physics.tag(body).and_then(Id::from_bits).and_then(|id| props.get_mut(id));
+        let (Some(prop), Some(motion)) = (prop, physics.motion(body)) else { continue };
         let offset = motion.position - centre;
         let is_shield = |body| shields.contains(&&body);
         if offset.length() > THROWING_RADIUS
@@ -96,11 +101,12 @@ mod tests {
             containers: Vec::from_iter(container_x.map(|x| place(x, 1.1))),
             ..Layout::new(500, 0)
         };
-        let mut physics = Physics::default();
-        let mut yard = Yard::new(&layout, &mut physics);
-        blast(vec3(0.0, 0.5, 0.0), 0, &mut yard, &mut physics, &mut Rng::with_seed(0));
-        let speed = physics.motion(yard.props[0].body).unwrap().velocity.length();
-        (yard.burning().count() == 1, speed > 0.5)
+        let (mut physics, mut props) = Default::default();
+        super::super::yard::build(&layout, &mut physics, &mut props);
+        blast(vec3(0.0, 0.5, 0.0), 0, &mut props, &mut physics, &mut Rng::with_seed(0));
+        let barrel = props.values().next().unwrap();
+        let speed = physics.motion(barrel.body).unwrap().velocity.length();
+        (barrel.kind != Kind::Barrel, speed > 0.5)
     }
 
     #[test]

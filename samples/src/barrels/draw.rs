@@ -8,7 +8,7 @@ use super::camera::View;
 use super::round::{Round, SHOTS};
 use super::scenery::LAMPLIGHT;
 use super::tank::{GUN, Tank};
-use super::yard::{Kind, Yard};
+use super::yard::{Kind, Prop};
 
 /// Dots along the arc that shows where a shell will fly.
 const ARC_DOTS: u32 = 14;
@@ -25,12 +25,13 @@ pub fn dusk() -> Scene {
 
 pub fn yard(
     mut scene: ResMut<Scene>,
-    yard: Res<Yard>,
+    props: Read<Prop>,
+    before: Prev<Prop>,
     art: Res<Art>,
     view: Res<View>,
     time: Res<Time>,
 ) {
-    scene.camera = view.shaken(time.seconds());
+    scene.camera = view.shaken(&time);
     // It moves in jumps, so that the edges of shadows hold still while the camera drifts.
     let focus = (view.focus / 4.0).round() * 4.0;
     scene.shadow_volume =
@@ -42,25 +43,34 @@ pub fn yard(
         scene.particle(lamp, 1.5, LAMPLIGHT.alpha(0.5)).additive(1.0);
     }
 
-    for prop in &yard.props {
-        let transform = prop.motion.transform();
-        match prop.kind {
-            Kind::Crate => scene.draw(art.wooden_crate, transform),
-            Kind::Barrel => scene.draw(art.barrel, transform * art.barrel_fit),
-            Kind::Burning { fuse, .. } => {
-                let heat = (1.0 - fuse as f32 / 50.0).max(0.1) * (0.8 + 0.2 * (fuse as f32).sin());
-                scene
-                    .draw(art.barrel, transform * art.barrel_fit)
-                    .glow(Color::hex(0xff7020) * 2.0 * heat * heat)
-            }
-        };
-    }
+    scene.extract(props.pages(), |page, out| {
+        for (id, prop) in page.iter() {
+            let last = before.get(id).unwrap_or(prop).motion;
+            let transform = prop.motion.blend(last, time.blend()).transform();
+            match prop.kind {
+                Kind::Crate => out.draw(art.wooden_crate, transform),
+                Kind::Barrel => out.draw(art.barrel, transform * art.barrel_fit),
+                Kind::Burning { fuse, .. } => {
+                    let heat =
+                        (1.0 - fuse as f32 / 50.0).max(0.1) * (0.8 + 0.2 * (fuse as f32).sin());
+                    out.draw(art.barrel, transform * art.barrel_fit)
+                        .glow(Color::hex(0xff7020) * 2.0 * heat * heat)
+                }
+            };
+        }
+    });
 }
 
-pub fn tank(mut scene: ResMut<Scene>, tank: Res<Tank>, round: Res<Round>, art: Res<Art>) {
-    let facing = |way: Vec2| {
-        Mat4::from_translation(tank.position) * Mat4::from_rotation_y(way.x.atan2(way.y))
-    };
+pub fn tank(
+    mut scene: ResMut<Scene>,
+    tank: Res<Tank>,
+    round: Res<Round>,
+    art: Res<Art>,
+    time: Res<Time>,
+) {
+    let position = tank.last_position.lerp(tank.position, time.blend());
+    let facing =
+        |way: Vec2| Mat4::from_translation(position) * Mat4::from_rotation_y(way.x.atan2(way.y));
     let next_shell = tank.shell(0);
     let elevation = next_shell.velocity.normalize().y.asin();
     let gun = Mat4::from_translation(Vec3::Y * GUN.0)
@@ -69,7 +79,7 @@ pub fn tank(mut scene: ResMut<Scene>, tank: Res<Tank>, round: Res<Round>, art: R
     scene.draw(art.hull, facing(tank.heading));
     scene.draw(art.turret, facing(tank.aim));
     scene.draw(art.gun, facing(tank.aim) * gun);
-    for shell in &tank.shells {
+    for shell in tank.shells.iter().map(|shell| shell.after((time.blend() - 1.0) * time.step())) {
         scene.particle(shell.position, 0.45, Color::hex(0xffe0a0) * 5.0).additive(1.0);
         scene.light(shell.position, 6.0, Color::hex(0xffb060) * 3.0);
     }

@@ -7,8 +7,8 @@ use tactus::prelude::*;
 
 use super::round::{LINKS_PER_BONUS, multiplier};
 use super::tank::Tank;
-use super::yard::Yard;
-use super::{Dice, Event, Events, hud};
+use super::yard::{Prop, burning};
+use super::{Dice, Event, hud};
 
 /// Past these, new particles are left out and old marks fade, whatever the yard's size.
 const MOST_PARTICLES: usize = 12_000;
@@ -115,8 +115,8 @@ impl Particle {
 
 pub fn update(
     mut effects: ResMut<Effects>,
-    events: Res<Events>,
-    yard: Res<Yard>,
+    events: Emitted<Event>,
+    props: Read<Prop>,
     tank: Res<Tank>,
     time: Res<Time>,
 ) {
@@ -139,7 +139,7 @@ pub fn update(
             Event::OutOfShells | Event::RoundOver { .. } => {}
         }
     }
-    for barrel in yard.burning().skip(time.tick() as usize % 3).step_by(3) {
+    for barrel in burning(&props).skip(time.tick() as usize % 3).step_by(3) {
         let top = barrel.motion.position + Vec3::Y * 0.55;
         effects.burst(1, Particle::new(Kind::Fire, top, 2.0, 0.3, 0.35), 1.0);
     }
@@ -148,7 +148,7 @@ pub fn update(
     }
 }
 
-pub fn draw(mut scene: ResMut<Scene>, effects: Res<Effects>) {
+pub fn draw(mut scene: ResMut<Scene>, effects: Res<Effects>, time: Res<Time>) {
     for mark in &effects.scorches {
         scene
             .decal(mark.position, mark.size, Color::BLACK.alpha(0.55))
@@ -156,7 +156,8 @@ pub fn draw(mut scene: ResMut<Scene>, effects: Res<Effects>) {
             .angle(mark.angle);
     }
     for &Particle { kind, position, velocity, size, angle, age, .. } in &effects.particles {
-        let left = 1.0 - age;
+        let (left, position) =
+            (1.0 - age, position + velocity * (time.blend() - 1.0) * time.step());
         match kind {
             Kind::Fire => {
                 let color = (WHITE_HOT * 3.5)

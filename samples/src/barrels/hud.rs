@@ -3,14 +3,14 @@
 use tactus::prelude::*;
 
 use super::round::{Round, SHOTS, multiplier};
-use super::yard::Yard;
+use super::yard::{Prop, barrels};
 
 pub const GOLD: Color = Color::hex(0xffcc44);
 const PALE: Color = Color::hex(0xd8d4dc);
 const CONTROLS: &str =
     "WASD drive  ·  mouse or arrows aim  ·  click or Space fire  ·  R restart  ·  Esc quit";
 
-pub fn draw(mut scene: ResMut<Scene>, round: Res<Round>, yard: Res<Yard>) {
+pub fn draw(mut scene: ResMut<Scene>, round: Res<Round>, props: Read<Prop>) {
     scene.panel(Anchor::TOP_LEFT, vec2(20.0, 20.0), vec2(220.0, 92.0));
     scene.text(Anchor::TOP_LEFT, vec2(36.0, 30.0), "SCORE").size(15.0).color(GOLD);
     scene.text(Anchor::TOP_LEFT, vec2(36.0, 50.0), round.score).size(44.0).bold();
@@ -26,7 +26,7 @@ pub fn draw(mut scene: ResMut<Scene>, round: Res<Round>, yard: Res<Yard>) {
         let x = -36.0 - (SHOTS - 1 - shell) as f32 * 26.0;
         scene.panel(Anchor::TOP_RIGHT, vec2(x, 30.0), vec2(16.0, 36.0)).color(color).radius(7.0);
     }
-    let (left, record) = (yard.barrels().count(), round.record.max(round.longest_chain()));
+    let (left, record) = (barrels(&props).count(), round.record.max(round.longest_chain()));
     let tally = format_args!("{left} left  ·  best chain {record}");
     scene
         .text(Anchor::TOP_RIGHT, vec2(-130.0, 80.0), tally)

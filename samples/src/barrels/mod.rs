@@ -18,15 +18,17 @@ mod synth;
 mod tank;
 mod yard;
 
+use serde::Serialize;
 use tactus::prelude::*;
 
 use crate::cli::SampleOptions;
+use crate::dice::Dice;
 
 const DEFAULT_BARRELS: u32 = 500;
+pub const MOST_BARRELS: u32 = 100_000;
 
-/// What happened in this step, for the effects, the sounds and the camera.
-type Events = Vec<Event>;
-
+/// Something that happened in the last step, for the effects, the sounds and the camera.
+#[derive(Serialize)]
 enum Event {
     NewRound,
     Shot {
@@ -49,22 +51,24 @@ enum Event {
 }
 
 pub fn app(options: SampleOptions) -> App {
-    let SampleOptions { count, seed, model, sound } = options;
-    let layout = layout::Layout::new(count.unwrap_or(DEFAULT_BARRELS), seed);
-    let mut physics = Physics::default();
-    let yard = yard::Yard::new(&layout, &mut physics);
+    let (count, seed) = (options.count.unwrap_or(DEFAULT_BARRELS), options.seed.unwrap_or(0));
+    let layout = layout::Layout::new(count, seed);
+    let (mut physics, mut props) = Default::default();
+    yard::build(&layout, &mut physics, &mut props);
     let tank = tank::Tank::new(&layout, &mut physics);
     let scenery = scenery::Scenery::new(&layout);
 
     App::new("barrels")
-        .load(|content| art::Art::load(content, scenery, model))
-        .load(|content| sounds::Sounds::load(content, sound))
+        .option("count", count)
+        .option("seed", seed)
+        .load(|content| art::Art::load(content, scenery, options.model))
+        .load(|content| sounds::Sounds::load(content, options.sound))
         .resource(draw::dusk())
-        .resource(Events::new())
         .resource(effects::Effects::default())
+        .objects(props)
+        .buffer::<Event>()
         .state(camera::View::new(&tank))
         .state(round::Round::default())
-        .state(yard)
         .state(tank)
         .state(layout)
         .autoplay(autoplay::play)
@@ -72,37 +76,17 @@ pub fn app(options: SampleOptions) -> App {
         .system("drive", tank::drive)
         .system("fire", tank::fire)
         .system("explode", blast::explode)
+        .physics(physics)
+        // These four run beside the physics step.
         .system("judge", round::judge)
-        // These three run beside the physics step.
+        .system("camera", camera::follow)
         .system("effects", effects::update)
         .system("sounds", sounds::play)
-        .system("camera", camera::follow)
-        .physics(physics)
         .system("follow bodies", yard::follow_bodies)
         .draw("draw yard", draw::yard)
         .draw("draw tank", draw::tank)
         .draw("draw effects", effects::draw)
         .draw("draw hud", hud::draw)
-}
-
-/// The random choices that the game makes.
-trait Dice {
-    fn between(&mut self, low: f32, high: f32) -> f32;
-
-    /// A point in the cube from -1 to 1.
-    fn scatter(&mut self) -> Vec3 {
-        Vec3::from_array([(); 3].map(|()| self.between(-1.0, 1.0)))
-    }
-
-    fn turn(&mut self) -> f32 {
-        self.between(0.0, std::f32::consts::TAU)
-    }
-}
-
-impl Dice for fastrand::Rng {
-    fn between(&mut self, low: f32, high: f32) -> f32 {
-        low.lerp(high, self.f32())
-    }
 }
 
 /// A point on the ground.

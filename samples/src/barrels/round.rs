@@ -3,10 +3,10 @@
 use serde::Serialize;
 use tactus::prelude::*;
 
+use super::Event;
 use super::layout::Layout;
 use super::tank::Tank;
-use super::yard::Yard;
-use super::{Event, Events};
+use super::yard::{self, Prop, barrels, burning};
 
 pub const SHOTS: usize = 3;
 /// Every this many barrels in one chain, each further barrel is worth more.
@@ -62,9 +62,9 @@ pub fn restart(
     mut window: ResMut<Window>,
     mut round: ResMut<Round>,
     mut physics: ResMut<Physics>,
-    mut yard: ResMut<Yard>,
+    mut props: Write<Prop>,
     mut tank: ResMut<Tank>,
-    mut events: ResMut<Events>,
+    mut events: Emit<Event>,
 ) {
     if input.pressed(Key::Escape) {
         window.close();
@@ -72,23 +72,22 @@ pub fn restart(
     if input.pressed(Key::R) {
         let record = round.record.max(round.longest_chain());
         *round = Round { number: round.number + 1, record, ..Round::default() };
-        *physics = Physics::default();
-        *yard = Yard::new(&layout, &mut physics);
+        yard::build(&layout, &mut physics, &mut props);
         *tank = Tank::new(&layout, &mut physics);
-        *events = vec![Event::NewRound];
+        events.push(Event::NewRound);
     }
 }
 
 pub fn judge(
     mut round: ResMut<Round>,
-    yard: Res<Yard>,
+    props: Read<Prop>,
     tank: Res<Tank>,
-    mut events: ResMut<Events>,
+    mut events: Emit<Event>,
 ) {
-    let is_quiet = tank.shells.is_empty() && yard.burning().next().is_none();
+    let is_quiet = tank.shells.is_empty() && burning(&props).next().is_none();
     round.age = round.age.saturating_add(1);
     round.quiet_steps = if is_quiet { round.quiet_steps.saturating_add(1) } else { 0 };
-    let nothing_left = round.chains.len() == SHOTS || yard.barrels().next().is_none();
+    let nothing_left = round.chains.len() == SHOTS || barrels(&props).next().is_none();
     if nothing_left && !round.is_over && round.quiet_steps >= QUIET_STEPS_TO_END {
         round.is_over = true;
         events.push(Event::RoundOver { is_best: round.longest_chain() > round.record });

@@ -9,7 +9,7 @@ use tactus::prelude::*;
 
 use super::camera::View;
 use super::round::{LINKS_PER_BONUS, multiplier};
-use super::{Dice, Event, Events, synth};
+use super::{Dice, Event, synth};
 
 /// Blasts closer together than this many steps are heard as one; more would blur into a hiss.
 const STEPS_BETWEEN_BLASTS: u64 = 4;
@@ -66,7 +66,7 @@ impl Sounds {
 pub fn play(
     mut sounds: ResMut<Sounds>,
     audio: Res<Audio>,
-    events: Res<Events>,
+    events: Emitted<Event>,
     view: Res<View>,
     time: Res<Time>,
 ) {

@@ -6,7 +6,7 @@ use tactus::prelude::*;
 use super::camera::View;
 use super::layout::Layout;
 use super::round::Round;
-use super::{Event, Events, ground};
+use super::{Event, ground};
 
 const TOP_SPEED: f32 = 8.0;
 const AIM_SPEED: f32 = 14.0;
@@ -24,6 +24,8 @@ pub struct Tank {
     pub body: BodyId,
     /// The point under its middle.
     pub position: Vec3,
+    /// Where that was a step ago.
+    pub last_position: Vec3,
     /// Which way the hull points.
     pub heading: Vec2,
     /// From the tank to where a shell will land.
@@ -63,6 +65,7 @@ impl Tank {
         Self {
             body: physics.add(body),
             position,
+            last_position: position,
             heading: Vec2::NEG_Y,
             aim: Vec2::NEG_Y * 8.0,
             aims_at_cursor: false,
@@ -102,6 +105,7 @@ pub fn drive(
     time: Res<Time>,
 ) {
     let Some(motion) = physics.motion(tank.body) else { return };
+    tank.last_position = tank.position;
     tank.position = motion.position - Vec3::Y * BODY_HEIGHT / 2.0;
     let way = vec2(input.axis(Key::A, Key::D), input.axis(Key::W, Key::S)).normalize_or_zero();
     let change = (way * TOP_SPEED - motion.velocity.xz()) * 6.0 * time.step();
@@ -126,7 +130,7 @@ pub fn fire(
     mut tank: ResMut<Tank>,
     mut round: ResMut<Round>,
     input: Res<Input>,
-    mut events: ResMut<Events>,
+    mut events: Emit<Event>,
 ) {
     tank.reload = tank.reload.saturating_sub(1);
     if tank.reload > 0 || !(input.pressed(Key::Space) || input.pressed(Key::MouseLeft)) {

@@ -1,15 +1,18 @@
 //! The audio thread, which joins the mixer to an output.
 
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use tactus_frame::{Device, DeviceThread, Doorbell};
 use tactus_platform::{Thread, ThreadSpec};
 
-use crate::mixer::Mixer;
+use crate::mixer::{Listener, Mixer};
 use crate::output::{Clocked, Sink, Speakers, Stepped, Underruns};
 use crate::recording::Tape;
-use crate::{Audio, AudioSettings, Output, OutputInfo, Recording};
+use crate::{Audio, AudioSettings, Clip, Output, OutputInfo, Play, Recording, VoiceId};
 
 /// Frames per second when no device has a rate of its own.
 const DEFAULT_SAMPLE_RATE: u32 = 48_000;
@@ -47,7 +50,7 @@ impl AudioThread {
 
 /// Everything that lives on the audio thread.
 pub(crate) struct AudioDevice {
-    pub mixer: Mixer,
+    mixer: Mixer,
     sample_rate: u32,
     sink: Sink,
     fallback: Option<String>,
@@ -81,7 +84,7 @@ impl AudioDevice {
         Self { mixer: Mixer::new(sample_rate), sample_rate, sink, fallback, tape, underruns }
     }
 
-    pub fn advance(&mut self, seconds: f64) {
+    fn advance(&mut self, seconds: f64) {
         if let Sink::Stepped(stepped) = &mut self.sink {
             stepped.advance(seconds, &mut self.mixer, |frames| {
                 self.tape.iter_mut().for_each(|tape| tape.record(frames));
@@ -107,7 +110,32 @@ impl AudioDevice {
     }
 }
 
+/// What a game may ask for in every step.
+pub(crate) enum Message {
+    Play(VoiceId, Clip, Play),
+    Stop(VoiceId),
+    StopAll,
+    Listen(Listener),
+    /// With the count of such messages not yet carried out, which orders nothing.
+    Advance(f64, Arc<AtomicU64>),
+}
+
 impl Device for AudioDevice {
+    type Message = Message;
+
+    fn receive(&mut self, message: Message) {
+        match message {
+            Message::Play(voice, clip, play) => self.mixer.play(voice, clip, play),
+            Message::Stop(voice) => self.mixer.stop(voice),
+            Message::StopAll => self.mixer.stop_all(),
+            Message::Listen(listener) => self.mixer.set_listener(listener),
+            Message::Advance(seconds, backlog) => {
+                self.advance(seconds);
+                backlog.fetch_sub(1, Relaxed);
+            }
+        }
+    }
+
     fn service(&mut self) -> Option<Instant> {
         if matches!(&self.sink, Sink::Speakers(speakers) if speakers.is_lost()) {
             self.sink = Sink::Clocked(Clocked::new(self.sample_rate, self.underruns.clone()));

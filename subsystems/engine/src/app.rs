@@ -1,12 +1,14 @@
 //! Describes a game.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
-use tactus_frame::{Res, ResMut, System, Systems, Time, World};
+use tactus_frame::{Res, ResMut, Schedule, Store, System, Time, World};
 use tactus_physics::Physics;
 
 use crate::{Content, Report, Result, Settings, launch};
 
-type Loader = Box<dyn FnOnce(&Content, &mut World) -> Result<()> + Send>;
+pub(crate) type Loader = Box<dyn FnOnce(&Content, &mut World) -> Result<()> + Send>;
 
 /// A game: its resources and systems.
 ///
@@ -17,16 +19,15 @@ pub struct App {
     pub(crate) title: &'static str,
     pub(crate) world: World,
     pub(crate) loaders: Vec<Loader>,
-    pub(crate) autoplay: Systems,
-    pub(crate) step: Systems,
-    pub(crate) draw: Systems,
+    pub(crate) schedule: Schedule,
+    pub(crate) options: BTreeMap<String, String>,
 }
 
 impl App {
     /// An empty game, whose window is called `title`.
     pub fn new(title: &'static str) -> Self {
-        let (autoplay, step, draw) = Default::default();
-        Self { title, world: World::new(), loaders: Vec::new(), autoplay, step, draw }
+        let (world, loaders, schedule, options) = Default::default();
+        Self { title, world, loaders, schedule, options }
     }
 
     /// Adds a resource that only affects what is seen and heard.
@@ -38,6 +39,40 @@ impl App {
     /// Adds a resource that is part of the simulation, and so of the report's state hash.
     pub fn state<T: Serialize + Send + Sync + 'static>(mut self, value: T) -> Self {
         self.world.insert_state(value);
+        self
+    }
+
+    /// Adds an empty store of objects, which systems reach with `Read`, `Write` and `Prev`.
+    pub fn store<T: Clone + Serialize + Send + Sync + 'static>(self) -> Self {
+        self.objects(Store::<T>::default())
+    }
+
+    /// As [`store`](Self::store), with objects in it from the start.
+    pub fn objects<T: Clone + Serialize + Send + Sync + 'static>(
+        mut self,
+        store: Store<T>,
+    ) -> Self {
+        self.world.insert_store(store);
+        self
+    }
+
+    /// Adds a buffer that any number of systems fill at once with `Emit`, and the next step reads
+    /// with `Emitted`.
+    pub fn buffer<T: Serialize + Send + Sync + 'static>(mut self) -> Self {
+        self.world.insert_buffer::<T>();
+        self
+    }
+
+    /// Lets systems ask with `Later` for background results of type `T`, due at a given tick.
+    pub fn requests<T: Send + Sync + 'static>(mut self) -> Self {
+        self.world.insert_requests::<T>();
+        self
+    }
+
+    /// Notes a choice that the game was set up with, such as a seed, for
+    /// [`Replay::option`](crate::Replay::option) to give back.
+    pub fn option(mut self, name: &str, value: impl ToString) -> Self {
+        self.options.insert(name.into(), value.to_string());
         self
     }
 
@@ -54,7 +89,14 @@ impl App {
     /// Adds a system that runs at each fixed step of the simulation.
     #[track_caller]
     pub fn system<P>(mut self, name: &'static str, system: impl System<P>) -> Self {
-        self.step.add(name, system);
+        self.schedule.step.add(name, system);
+        self
+    }
+
+    /// Starts a stage of the step: the systems added so far finish before any later one starts.
+    #[track_caller]
+    pub fn stage(mut self, name: &'static str) -> Self {
+        self.schedule.step.stage(name);
         self
     }
 
@@ -69,7 +111,7 @@ impl App {
     /// [`Scene`](tactus_render::Scene).
     #[track_caller]
     pub fn draw<P>(mut self, name: &'static str, system: impl System<P>) -> Self {
-        self.draw.add(name, system);
+        self.schedule.draw.add(name, system);
         self
     }
 
@@ -77,8 +119,13 @@ impl App {
     /// each step, and fills the [`Input`](tactus_window::Input).
     #[track_caller]
     pub fn autoplay<P>(mut self, system: impl System<P>) -> Self {
-        self.autoplay.add("autoplay", system);
+        self.schedule.input.add("autoplay", system);
         self
+    }
+
+    /// The graph of the step's systems and then that of the draw systems, in Graphviz's language.
+    pub fn graphs(&self) -> String {
+        [&self.schedule.step, &self.schedule.draw].map(|systems| systems.to_dot()).concat()
     }
 
     /// Plays until the window is closed or the process is interrupted. Call it on the main thread.

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use tactus_assets::AssetError;
-use tactus_frame::SystemError;
+use tactus_frame::{HashError, SystemError};
 use tactus_gpu::GpuError;
 use tactus_io::IoError;
 use tactus_jobs::TaskError;
@@ -50,8 +50,8 @@ pub enum Error {
     #[error("{0}")]
     Settings(String),
     /// The game's state could not be hashed, because its `Serialize` failed.
-    #[error("cannot hash the game's state: {0}")]
-    State(String),
+    #[error(transparent)]
+    State(#[from] HashError),
     /// Something went wrong with one file.
     #[error("{path}: {cause}")]
     File {

@@ -1,26 +1,26 @@
-//! Connects each frame to the window, the GPU and the mixer.
+//! Connects each step to the player, the mixer and any recording.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use glam::UVec2;
-use tactus_audio::{Audio, OutputInfo};
-use tactus_frame::{Host, Time, World};
-use tactus_jobs::Handle;
-use tactus_render::Scene;
+use tactus_audio::Audio;
+use tactus_frame::{Host, StepLog, Time, World};
 use tactus_window::{Input, WindowLink};
 
 use crate::launch::DEFAULT_SIZE;
 use crate::output::WavRecorder;
-use crate::screen::Screen;
+use crate::replay::{Player, Recorder};
 use crate::{Error, Result};
+
+/// An unpaced game waits for the mixer when it is this many steps ahead, which bounds the queue.
+const MOST_STEPS_AHEAD_OF_MIXER: u64 = 512;
 
 /// The game's window, or the picture that stands in for it. Every game has this resource.
 #[derive(Clone, Debug)]
 pub struct Window {
-    size: UVec2,
+    pub(crate) size: UVec2,
     closing: bool,
 }
 
@@ -42,7 +42,7 @@ impl Window {
         size.x / size.y
     }
 
-    /// Ends the game after this frame.
+    /// Ends the game after this step has been drawn.
     pub fn close(&mut self) {
         self.closing = true;
     }
@@ -57,82 +57,61 @@ pub(crate) struct EngineHost {
     pub(crate) frames_left: Option<u64>,
     pub(crate) interrupted: Arc<AtomicBool>,
     pub(crate) window: Option<WindowLink>,
-    pub(crate) screen: Screen,
-    /// How long a frame may be put off for the display's sake. Past that, it goes undrawn.
-    pub(crate) patience: Option<Duration>,
-    pub(crate) stepped_audio: Option<SteppedAudio>,
-    pub(crate) recorder: Option<WavRecorder>,
+    /// The mixer, if it follows the steps and not a clock.
+    pub(crate) stepped_audio: Option<Audio>,
+    pub(crate) wav: Option<WavRecorder>,
+    pub(crate) recorder: Option<Recorder>,
+    pub(crate) player: Option<Player>,
+}
+
+impl EngineHost {
+    fn is_over(&self, world: &mut World) -> bool {
+        own::<Window>(world).closing || self.player.as_ref().is_some_and(Player::is_at_end)
+    }
 }
 
 impl Host for EngineHost {
     type Error = Error;
 
     fn begin_frame(&mut self, world: &mut World) -> Result<bool> {
-        let window: &mut Window = own(world);
         // Relaxed: the flag carries no other data.
         let stop = self.interrupted.swap(false, Relaxed)
             || self.frames_left == Some(0)
-            || window.closing
+            || self.is_over(world)
             || self.window.as_ref().is_some_and(WindowLink::close_requested);
         if stop {
             return Ok(false);
         }
         self.frames_left = self.frames_left.map(|left| left - 1);
-        window.size = self.window.as_ref().map_or(window.size, WindowLink::size);
-        own::<Scene>(world).clear();
-
-        let time = *own::<Time>(world);
-        if let Some(stepped) = &mut self.stepped_audio {
-            stepped.keep_up(time)?;
+        if let Some(audio) =
+            self.stepped_audio.as_ref().filter(|it| it.backlog() > MOST_STEPS_AHEAD_OF_MIXER)
+        {
+            audio.output().wait()?;
         }
-        self.recorder = self.recorder.take().map(|recorder| recorder.keep_up(time));
-        if let Some(patience) = self.patience {
-            self.screen.wait_for_room(patience);
-        }
+        self.wav = self.wav.take().map(|wav| wav.keep_up(*own(world)));
         Ok(true)
     }
 
-    fn begin_step(&mut self, world: &mut World) {
-        *own(world) = self.window.as_ref().map_or_else(Input::default, WindowLink::take_input);
-    }
-
-    fn commit_step(&mut self, world: &mut World) {
-        if let Some(stepped) = &mut self.stepped_audio {
-            stepped.advance_to(*own(world));
+    fn begin_step(&mut self, world: &mut World, log: &mut StepLog) -> bool {
+        if self.is_over(world) {
+            return false;
         }
+        let (input, size) = match (&mut self.player, &self.window) {
+            (Some(player), _) => player.begin_step(log),
+            (None, Some(window)) => (window.take_input(), window.size()),
+            (None, None) => (Input::default(), DEFAULT_SIZE),
+        };
+        *own(world) = input;
+        own::<Window>(world).size = size;
+        true
     }
 
-    fn commit_frame(&mut self, world: &mut World) -> Result<()> {
-        self.screen.submit(world);
-        Ok(())
-    }
-}
-
-/// Mixes one step of sound for each step of an unpaced, headless game.
-pub(crate) struct SteppedAudio {
-    audio: Audio,
-    mixed_seconds: f64,
-    /// Done once the mixer has reached the point at which it was asked for.
-    marker: Handle<OutputInfo>,
-}
-
-impl SteppedAudio {
-    /// The game runs at most twice this many steps ahead of the mixer, which bounds its queue.
-    const STEPS_PER_MARKER: u64 = 120;
-
-    pub(crate) fn new(audio: &Audio) -> Self {
-        Self { audio: audio.clone(), mixed_seconds: 0.0, marker: audio.output() }
-    }
-
-    fn advance_to(&mut self, time: Time) {
-        self.audio.advance(time.seconds() - self.mixed_seconds);
-        self.mixed_seconds = time.seconds();
-    }
-
-    fn keep_up(&mut self, time: Time) -> Result<()> {
-        if time.tick().is_multiple_of(Self::STEPS_PER_MARKER) {
-            std::mem::replace(&mut self.marker, self.audio.output()).wait()?;
+    fn commit_step(&mut self, world: &mut World, log: &StepLog) -> Result<()> {
+        self.stepped_audio.iter().for_each(|audio| audio.advance(Time::STEP));
+        if let Some(recorder) = &mut self.recorder {
+            let size = own::<Window>(world).size;
+            recorder.add(own(world), size, log);
         }
-        Ok(())
+        self.player.as_ref().map_or(Ok(()), |player| player.check(log))
     }
 }

@@ -40,6 +40,7 @@ mod host;
 mod inspect;
 mod launch;
 mod output;
+mod replay;
 mod report;
 mod screen;
 mod session;
@@ -50,6 +51,7 @@ pub use content::Content;
 pub use error::{Error, Result};
 pub use host::Window;
 pub use inspect::{Inspection, inspect};
+pub use replay::Replay;
 pub use report::{FrameTimes, Report, ThreadEntry};
 pub use settings::{MOST_WORKERS, Settings, Tracy};
 pub use {
@@ -68,7 +70,9 @@ struct Manual;
 pub mod prelude {
     pub use glam::{FloatExt, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
     pub use tactus_audio::{Audio, Clip, Play, VoiceId};
-    pub use tactus_frame::{Res, ResMut, Time};
+    pub use tactus_frame::{
+        Emit, Emitted, Id, Later, Prev, Read, Res, ResMut, Snapshot, Store, Time, Write,
+    };
     pub use tactus_jobs::{Handle, ParallelSlice, Spawner, Tier};
     pub use tactus_physics::{Body, BodyId, Motion, Physics, Solid};
     pub use tactus_render::{

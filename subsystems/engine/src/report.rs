@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
-use tactus_frame::FrameStats;
+use tactus_frame::{FrameStats, Timings};
 use tactus_platform::ThreadReport;
 
 /// The figures of one run.
@@ -19,7 +19,9 @@ pub struct Report {
     pub state_hash: String,
     /// From opening a frame until its CPU work was done, without the wait for the display.
     pub frame_ms: FrameTimes,
-    /// Frames for which that took longer than the frame period.
+    /// From sampling a frame's input until it was presented or, with no GPU, prepared.
+    pub input_to_present_ms: FrameTimes,
+    /// Frames whose CPU work took longer than the frame period.
     pub late_frames: u64,
     /// The share of the frame threads' time that they spent working. Spinning does not count.
     pub utilisation: f64,
@@ -47,6 +49,13 @@ pub struct FrameTimes {
     pub p99: f64,
     /// The longest.
     pub max: f64,
+}
+
+impl From<&Timings> for FrameTimes {
+    fn from(timings: &Timings) -> Self {
+        let ms = |percent| timings.percentile(percent).as_nanos() as f64 / 1e6;
+        Self { p50: ms(50.0), p99: ms(99.0), max: ms(100.0) }
+    }
 }
 
 /// One thread, as the OS ran it.
@@ -79,18 +88,13 @@ impl From<ThreadReport> for ThreadEntry {
 
 impl Report {
     pub(crate) fn of_frames(stats: &FrameStats, frame_threads: usize) -> Self {
-        let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
         let cores = |time: Duration| {
             if stats.wall.is_zero() { 0.0 } else { time.div_duration_f64(stats.wall) }
         };
         Self {
-            frames: stats.frames(),
+            frames: stats.frames.count(),
             wall_s: stats.wall.as_secs_f64(),
-            frame_ms: FrameTimes {
-                p50: ms(stats.percentile(50.0)),
-                p99: ms(stats.percentile(99.0)),
-                max: ms(stats.longest),
-            },
+            frame_ms: (&stats.frames).into(),
             late_frames: stats.late,
             utilisation: cores(stats.busy) / frame_threads as f64,
             background_cores: cores(stats.background),

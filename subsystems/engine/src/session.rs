@@ -4,19 +4,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use tactus_audio::Output;
-use tactus_frame::{Coordinator, FrameRate, Stepping, World};
-use tactus_gpu::GpuThread;
+use tactus_audio::{Output, OutputInfo};
+use tactus_frame::{Coordinator, FrameRate, Playback, Schedule, Stepping, Systems, World};
+use tactus_gpu::{Gpu, GpuThread};
 use tactus_platform::Thread;
 use tactus_render::{Quality, Renderer, Scene};
 use tactus_window::{Input, WindowLink};
 
+use crate::app::Loader;
 use crate::devices::Devices;
-use crate::host::{EngineHost, SteppedAudio};
+use crate::host::EngineHost;
 use crate::launch::notice;
 use crate::output::{self, WavRecorder};
-use crate::screen::{self, Screen};
-use crate::{App, Content, Error, Report, Result, Settings, Window};
+use crate::replay::{Header, Player, Recorder};
+use crate::screen::Screen;
+use crate::{App, Content, Report, Result, Settings, Window};
 
 pub(crate) struct Session {
     pub(crate) settings: Settings,
@@ -31,65 +33,46 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn play(mut self, app: App) -> Result<Report> {
-        let (io, audio) = (self.devices.io.io(), self.devices.audio.audio());
+        let App { title, options, mut world, loaders, mut schedule } = app;
         for path in self.settings.outputs() {
-            output::check_writable(&io, path).wait()?;
+            output::check_writable(&self.devices.io.io(), path).wait()?;
         }
-        let gpu = self.devices.gpu.as_ref().map(GpuThread::gpu);
-        let renderer = gpu.clone().map(|gpu| Renderer::new(gpu, Quality::Auto));
-        let mut coordinator = self.load(app, renderer.clone())?;
+        self.load(&mut world, loaders)?;
+        let (gpu, mixing) = self.open_devices()?;
+        self.check(&mut schedule)?;
 
-        let mixing = audio.output().wait()?;
-        self.fallbacks
-            .extend(mixing.fallback.map(|why| format!("{why}, so sound is mixed offline")));
-        let no_gpu = gpu.as_ref().and_then(|gpu| gpu.adapter().wait().err());
-        self.fallbacks.extend(no_gpu.as_ref().map(|why| format!("{why}, so nothing is drawn")));
-        if no_gpu.is_some() && self.settings.demo_folder.is_some() {
-            self.settings.screenshot = None;
-        }
-        if !self.fallbacks.is_empty() {
-            notice(self.fallbacks.join("; "));
-        }
-
-        let display_rate =
-            self.window.as_ref().and_then(|link| FrameRate::from_hz(link.refresh_hz()?));
-        let rate = self.settings.frame_rate.or(display_rate).unwrap_or_default();
-        let jobs = &self.devices.jobs;
-        let record = |path| WavRecorder::start(path, mixing.sample_rate, &io, &audio, jobs);
-        let mut host = EngineHost {
-            frames_left: self.settings.frames,
-            interrupted: self.interrupted.clone(),
-            screen: Screen::new(renderer.clone().filter(|_| no_gpu.is_none())),
-            patience: self.window.as_ref().and(rate.period()).map(|period| period * 2),
-            window: self.window.clone(),
-            stepped_audio: (mixing.output == Output::Stepped).then(|| SteppedAudio::new(&audio)),
-            recorder: self.settings.audio_out.clone().map(record),
-        };
-        let stepping =
-            if self.window.is_some() { Stepping::RealTime } else { Stepping::OnePerFrame };
-        let played = coordinator.run(jobs, rate, stepping, &mut host);
-
-        // Each file is saved even if the game or another file failed.
-        let report = self.report(&mut coordinator, audio.underruns());
-        drop(host.screen);
-        let sound = host.recorder.map(WavRecorder::finish);
-        let json = self.settings.report.clone().zip(report.as_ref().ok());
-        let json = json.map(|(path, report)| io.write(path, report.to_json()));
-        let picture = self.settings.screenshot.as_ref().zip(gpu.zip(renderer));
-        let picture = picture.map(|(path, (gpu, renderer))| {
-            let picture = screen::redraw(coordinator.world(), &renderer, &gpu);
-            output::save_png(&io, path, picture)
+        let playback = self.playback();
+        let header = playback.audit.then(|| {
+            let systems = schedule.step.names().map(String::from).collect();
+            world.state_hash().map(|start| Header { title: title.into(), options, systems, start })
         });
-        let saved = [sound.map(|sound| sound.wait()), json.map(|json| Ok(json.wait()?)), picture];
-        saved.into_iter().flatten().fold(played, Result::and).and(report)
+        let mut host = self.host(header.transpose()?.as_ref(), &mixing)?;
+        let mut screen = Screen::new(&mut world, self.settings.pipeline_depth);
+        screen.gpu = gpu.map(|gpu| (gpu.clone(), Renderer::new(gpu, Quality::Auto)));
+        screen.window = self.window.clone();
+        screen.patience = self.window.as_ref().and(playback.rate.period()).map(|period| period * 2);
+        screen.overlaps &= self.devices.jobs.frame_threads() > 1;
+
+        let mut coordinator = Coordinator::new(world, schedule, playback)?;
+        let played = coordinator.run(&self.devices.jobs, &mut host, &mut screen);
+        screen.stop();
+        // Each file is saved even if the game or another file failed.
+        let report = self.report(&mut coordinator, &screen);
+        let saved = self.save(host, &screen, report.as_ref().ok());
+        played.and(saved).and(report)
     }
 
-    fn load(&self, app: App, renderer: Option<Renderer>) -> Result<Coordinator> {
+    fn gpu(&self) -> Option<Gpu> {
+        self.devices.gpu.as_ref().map(GpuThread::gpu)
+    }
+
+    /// Runs the game's loaders, and adds the engine's resources.
+    fn load(&self, world: &mut World, loaders: Vec<Loader>) -> Result<()> {
         let _zone = tactus_profiler::zone("load the game");
-        let App { mut world, loaders, autoplay, step, mut draw, .. } = app;
         let (io, jobs) = (self.devices.io.io(), self.devices.jobs.spawner());
+        let renderer = self.gpu().map(|gpu| Renderer::new(gpu, Quality::Auto));
         let content = Content::new(io.clone(), jobs.clone(), renderer);
-        let load_all = || loaders.into_iter().try_for_each(|load| load(&content, &mut world));
+        let load_all = || loaders.into_iter().try_for_each(|load| load(&content, world));
         jobs.enter(|| tactus_jobs::join(load_all, tactus_render::prepare_font)).0?;
         if world.get_mut::<Scene>().is_none() {
             world.insert(Scene::default());
@@ -100,23 +83,97 @@ impl Session {
         world.insert(content);
         world.insert(io);
         world.insert(jobs);
-        screen::install(&mut world, &mut draw);
-        let step = if self.window.is_none() { autoplay.then(step) } else { step };
-        Ok(Coordinator::new(world, step, draw)?)
+        Ok(())
     }
 
-    fn report(&self, coordinator: &mut Coordinator, audio_underruns: u64) -> Result<Report> {
-        let world: &World = coordinator.world();
-        let state_hash = world.state_hash().map_err(|why| Error::State(why.to_string()))?;
+    /// Waits for the devices, says in one line which are missing, and returns those that work.
+    fn open_devices(&mut self) -> Result<(Option<Gpu>, OutputInfo)> {
+        let mixing = self.devices.audio.audio().output().wait()?;
+        self.fallbacks
+            .extend(mixing.fallback.iter().map(|why| format!("{why}, so sound is mixed offline")));
+        let no_gpu = self.gpu().and_then(|gpu| gpu.adapter().wait().err());
+        self.fallbacks.extend(no_gpu.iter().map(|why| format!("{why}, so nothing is drawn")));
+        if no_gpu.is_some() && self.settings.demo_folder.is_some() {
+            self.settings.screenshot = None;
+        }
+        if !self.fallbacks.is_empty() {
+            notice(self.fallbacks.join("; "));
+        }
+        Ok((self.gpu().filter(|_| no_gpu.is_none()), mixing))
+    }
+
+    /// Refuses systems that would break pipelining or replays, and drops autoplay if it is not needed.
+    fn check(&self, schedule: &mut Schedule) -> Result<()> {
+        for systems in [&schedule.input, &schedule.step] {
+            let reason = "only draw systems have the scene, which is rendered beside the steps";
+            systems.forbid(reason, |access| access.is::<Scene>())?;
+        }
+        let reason = "only an autoplay system may change the input";
+        schedule.step.forbid(reason, |access| access.is::<Input>() && access.changes())?;
+        if self.window.is_some() || self.settings.replay.is_some() {
+            schedule.input = Systems::default();
+        }
+        Ok(())
+    }
+
+    fn playback(&self) -> Playback {
+        let Settings { frame_rate, record, replay, shuffle, .. } = &self.settings;
+        let display_rate =
+            self.window.as_ref().and_then(|link| FrameRate::from_hz(link.refresh_hz()?));
+        Playback {
+            rate: frame_rate.or(display_rate).unwrap_or_default(),
+            stepping: if self.window.is_some() {
+                Stepping::RealTime
+            } else {
+                Stepping::OnePerFrame
+            },
+            audit: record.is_some() || replay.is_some(),
+            shuffle: *shuffle,
+        }
+    }
+
+    fn host(&self, header: Option<&Header>, mixing: &OutputInfo) -> Result<EngineHost> {
+        let (io, audio) = (self.devices.io.io(), self.devices.audio.audio());
+        let wav =
+            |path| WavRecorder::start(path, mixing.sample_rate, &io, &audio, &self.devices.jobs);
+        let replay = self.settings.replay.clone().zip(header);
+        Ok(EngineHost {
+            player: replay.map(|(replay, header)| Player::new(replay, header)).transpose()?,
+            recorder: self.settings.record.as_ref().and(header).map(Recorder::new),
+            wav: self.settings.audio_out.clone().map(wav),
+            stepped_audio: (mixing.output == Output::Stepped).then(|| audio.clone()),
+            frames_left: self.settings.frames,
+            interrupted: self.interrupted.clone(),
+            window: self.window.clone(),
+        })
+    }
+
+    fn report(&self, coordinator: &mut Coordinator, screen: &Screen) -> Result<Report> {
         let [own, window] = &self.own_threads;
         let threads = own.iter().chain(self.devices.threads()).chain(window);
         Ok(Report {
-            state_hash: format!("{state_hash:016x}"),
-            audio_underruns,
+            state_hash: format!("{:016x}", coordinator.world().state_hash()?),
+            input_to_present_ms: (&screen.latency).into(),
+            audio_underruns: self.devices.audio.audio().underruns(),
             threads: threads.map(|thread| thread.report().into()).collect(),
             fallbacks: self.fallbacks.clone(),
             files: self.settings.outputs().map(PathBuf::clone).collect(),
             ..Report::of_frames(coordinator.stats(), self.devices.jobs.frame_threads())
         })
+    }
+
+    /// Tries every file, and returns the first error.
+    fn save(&self, host: EngineHost, screen: &Screen, report: Option<&Report>) -> Result<()> {
+        let (io, settings) = (self.devices.io.io(), &self.settings);
+        let sound = host.wav.map(WavRecorder::finish);
+        let files = [
+            settings.record.as_ref().zip(host.recorder.map(Recorder::finish)),
+            settings.report.as_ref().zip(report.map(Report::to_json)),
+        ];
+        let writes = files.map(|file| file.map(|(path, bytes)| io.write(path, bytes)));
+        let picture = settings.screenshot.as_ref().zip(self.gpu());
+        let picture = picture.map(|(path, gpu)| output::save_png(&io, path, screen.redraw(&gpu)));
+        let writes = writes.into_iter().flatten().map(|write| Ok(write.wait()?));
+        writes.chain(sound.map(|sound| sound.wait())).chain(picture).fold(Ok(()), Result::and)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tactus_frame::FrameRate;
 
-use crate::{Error, Result};
+use crate::{Error, Replay, Result};
 
 /// The most frame workers that a game can ask for.
 pub const MOST_WORKERS: usize = 1023;
@@ -26,13 +26,24 @@ pub struct Settings {
     pub workers: Option<usize>,
     /// If false, frames are prepared up to their draw lists, and there is no GPU thread.
     pub gpu: bool,
+    /// How many frames may be between simulation and the display, from 1 to 3. With 1 a frame is
+    /// presented before the next is simulated; more overlap, and smooth out a slow GPU.
+    pub pipeline_depth: usize,
+    /// Where to save the input, for a [`Replay`].
+    pub record: Option<PathBuf>,
+    /// Plays this in place of the player. It is an error if any system then does otherwise.
+    pub replay: Option<Replay>,
+    /// Runs systems, and the objects of their loops, one at a time in a legal order that this
+    /// seed picks. A game whose state then changes has a hidden dependence on order.
+    pub shuffle: Option<u64>,
     /// Where to save the last frame as PNG.
     pub screenshot: Option<PathBuf>,
     /// Where to save all that was mixed as WAV.
     pub audio_out: Option<PathBuf>,
     /// Where to save the [`Report`](crate::Report) as JSON.
     pub report: Option<PathBuf>,
-    /// If there turns out to be no display, plays 300 frames and saves all three in this folder.
+    /// If there turns out to be no display, plays 300 frames and saves a screenshot, the sound and the
+    /// report in this folder.
     pub demo_folder: Option<PathBuf>,
     /// Whether Tracy can connect.
     pub tracy: Tracy,
@@ -57,6 +68,10 @@ impl Default for Settings {
             frame_rate: None,
             workers: None,
             gpu: true,
+            pipeline_depth: 2,
+            record: None,
+            replay: None,
+            shuffle: None,
             screenshot: None,
             audio_out: None,
             report: None,
@@ -72,19 +87,31 @@ impl Settings {
         if self.workers.is_some_and(|workers| workers > MOST_WORKERS) {
             return refuse(format!("there can be at most {MOST_WORKERS} workers"));
         }
+        if !(1..=3).contains(&self.pipeline_depth) {
+            return refuse(format!(
+                "the pipeline depth is {}, and must be 1, 2 or 3",
+                self.pipeline_depth
+            ));
+        }
         if self.screenshot.is_some() && !self.gpu {
             return refuse("a screenshot needs a GPU, which is switched off".into());
         }
-        let files: Vec<_> =
-            self.outputs().filter_map(|path| std::path::absolute(path).ok()).collect();
+        let files: Vec<_> = self
+            .outputs()
+            .chain(self.replay.as_ref().map(|replay| &replay.path))
+            .filter_map(|path| std::path::absolute(path).ok())
+            .collect();
         match files.iter().enumerate().find(|&(at, file)| files[..at].contains(file)) {
-            Some((_, file)) => refuse(format!("two outputs would both be {}", file.display())),
+            Some((_, file)) => refuse(format!(
+                "{} is named twice, so one use would overwrite the other",
+                file.display()
+            )),
             None => Ok(()),
         }
     }
 
     pub(crate) fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.screenshot, &self.audio_out, &self.report].into_iter().flatten()
+        [&self.screenshot, &self.audio_out, &self.report, &self.record].into_iter().flatten()
     }
 
     /// Becomes a demonstration if it has a folder for one.

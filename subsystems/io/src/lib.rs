@@ -30,7 +30,9 @@ use tactus_platform::{Thread, ThreadSpec};
 
 struct Disk;
 
-impl Device for Disk {}
+impl Device for Disk {
+    type Message = std::convert::Infallible;
+}
 
 /// Owns the file thread. Dropping it finishes the calls made so far.
 pub struct IoThread(DeviceThread<Disk>);

@@ -8,7 +8,7 @@ use crate::Key;
 ///
 /// It is plain data: a game that plays itself, or a replay, fills one with [`press`](Self::press)
 /// and [`move_cursor`](Self::move_cursor).
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Input {
     held: u128,
     pressed: u128,

@@ -39,6 +39,7 @@ macro_rules! keys {
     };
 }
 
+// Replays store keys by their place in this list, so new ones go at its end.
 keys! {
     renamed {
         A=KeyA B=KeyB C=KeyC D=KeyD E=KeyE F=KeyF G=KeyG H=KeyH I=KeyI J=KeyJ K=KeyK L=KeyL

@@ -14,7 +14,7 @@ use std::sync::{Mutex, PoisonError};
 use crossbeam_channel::{Receiver, Sender};
 use thread_local::ThreadLocal;
 
-const CHANNEL_CAPACITY: usize = 1024;
+pub(super) const CHANNEL_CAPACITY: usize = 1024;
 
 pub(super) struct Mailbox<T: Send> {
     lanes: ThreadLocal<Lane<T>>,

@@ -6,22 +6,22 @@ use tactus_jobs::{Handle, TaskError, outside_promise};
 use tactus_platform::Parker;
 use tactus_profiler::Label;
 
-use super::Command;
 use super::mailbox::Mailbox;
+use super::{Command, Device, unanswered};
 
 /// Sends commands to a device thread, from any thread. No call blocks.
-pub struct Port<D: 'static> {
+pub struct Port<D: Device> {
     pub(super) mailbox: Arc<Mailbox<Command<D>>>,
     pub(super) parker: Arc<Parker>,
 }
 
-impl<D> Clone for Port<D> {
+impl<D: Device> Clone for Port<D> {
     fn clone(&self) -> Self {
         Self { mailbox: self.mailbox.clone(), parker: self.parker.clone() }
     }
 }
 
-impl<D> Port<D> {
+impl<D: Device> Port<D> {
     /// Runs `command` on the device thread, in a zone called `name`.
     ///
     /// The handle fails if the command panics or the thread has stopped. Cancelling the handle
@@ -37,7 +37,7 @@ impl<D> Port<D> {
         E: From<TaskError> + Send + 'static,
     {
         let (promise, handle) = outside_promise(name);
-        self.send(Box::new(|device| promise.fulfil_with(|| command(device))));
+        self.deliver(Command::Call(Box::new(|device| promise.fulfil_with(|| command(device)))));
         handle
     }
 
@@ -45,14 +45,16 @@ impl<D> Port<D> {
     #[track_caller]
     pub fn post(&self, name: &'static str, command: impl FnOnce(&mut D) + Send + 'static) {
         let label = Label::new(name);
-        self.send(Box::new(move |device| {
-            let _zone = label.zone();
-            // The panic hook has reported it, and nobody waits for this command.
-            let _ = TaskError::catch(&label, || command(device));
-        }));
+        self.deliver(Command::Call(Box::new(move |device| unanswered(&label, || command(device)))));
     }
 
-    fn send(&self, command: Command<D>) {
+    /// As [`post`](Self::post), for one of the device's own messages. It allocates nothing.
+    #[track_caller]
+    pub fn send(&self, name: &'static str, message: D::Message) {
+        self.deliver(Command::Message(Label::new(name), message));
+    }
+
+    fn deliver(&self, command: Command<D>) {
         self.mailbox.send(command);
         self.parker.unpark();
     }

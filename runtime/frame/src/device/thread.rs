@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use tactus_platform::{Parker, Running, Thread, ThreadSpec};
 
-use super::mailbox::Mailbox;
+use super::mailbox::{CHANNEL_CAPACITY, Mailbox};
 use super::{Device, Port};
 
 /// Owns a device's thread. Dropping it runs the commands sent so far, and joins the thread.
@@ -81,11 +81,11 @@ impl<D: Device> Server<D> {
         let Port { mailbox, parker } = &self.port;
         let doorbell = Doorbell { parker: parker.clone(), rung: Arc::default() };
         let mut device = open(doorbell.clone());
-        let (mut arrived, mut woken) = (Vec::new(), false);
+        let (mut arrived, mut woken) = (Vec::with_capacity(CHANNEL_CAPACITY), false);
         loop {
             let stopping = self.stop.load(Acquire);
             let commands =
-                mailbox.receive(&mut arrived).map(|command| command(&mut device)).count();
+                mailbox.receive(&mut arrived).map(|command| command.run(&mut device)).count();
             if stopping {
                 return;
             }

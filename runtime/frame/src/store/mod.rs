@@ -1,0 +1,246 @@
+//! Objects behind generational ids, in copy-on-write pages.
+//!
+//! A write copies its page unless this step already has, and commit hands the copies to the
+//! snapshot that [`Prev`] reads. Both cost in proportion to the pages written. If no system takes
+//! `Prev<T>`, nothing is ever published, and so nothing is copied.
+
+mod id;
+mod objects;
+mod page;
+
+use std::num::NonZeroU32;
+use std::ops::Deref;
+use std::sync::Arc;
+
+pub use id::Id;
+use objects::FEW_PAGES;
+pub use objects::{Objects, Snapshot};
+pub use page::Page;
+use page::{Contents, Slot};
+use serde::{Serialize, Serializer};
+use tactus_jobs::for_each;
+
+use crate::{Res, ResMut};
+
+/// Reads the objects `T` with this step's earlier writes, and is ordered after their writers.
+pub type Read<'w, T> = Res<'w, Store<T>>;
+/// Writes the objects `T`.
+pub type Write<'w, T> = ResMut<'w, Store<T>>;
+/// Reads the objects `T` as they were before this step. It conflicts with no system.
+///
+/// In a draw system that is before the last step, so the two can be blended.
+pub type Prev<'w, T> = Res<'w, Snapshot<T>>;
+
+/// Any number of objects of one type. It dereferences to [`Objects`] for reading.
+pub struct Store<T> {
+    objects: Objects<T>,
+    /// Empty slots that can be used again, the next one last.
+    vacant: Vec<u32>,
+    /// The pages written since the last commit.
+    written: Vec<u32>,
+    /// Empty contents, which also tell this store from any other.
+    nothing: Contents<T>,
+    /// Makes parallel loops run on one thread, in an order that this picks.
+    pub(crate) shuffle: Option<u64>,
+}
+
+impl<T> Default for Store<T> {
+    fn default() -> Self {
+        let (objects, vacant, written, nothing, shuffle) = Default::default();
+        Self { objects, vacant, written, nothing, shuffle }
+    }
+}
+
+impl<T> Deref for Store<T> {
+    type Target = Objects<T>;
+
+    fn deref(&self) -> &Objects<T> {
+        &self.objects
+    }
+}
+
+impl<T: Clone> Store<T> {
+    /// Adds an object.
+    ///
+    /// # Panics
+    ///
+    /// Past 2³² objects.
+    pub fn insert(&mut self, value: T) -> Id<T> {
+        self.insert_with(|_| value)
+    }
+
+    /// As [`insert`](Self::insert), for an object that needs to know its id.
+    pub fn insert_with(&mut self, make: impl FnOnce(Id<T>) -> T) -> Id<T> {
+        let index = self.vacant.pop().unwrap_or_else(|| self.grow());
+        let slot = self.slot_mut(index);
+        let Slot::Empty(last) = *slot else { unreachable!("a vacant slot is empty") };
+        let generation = NonZeroU32::MIN.saturating_add(last);
+        *slot = Slot::Live(generation, make(Id::new(index, generation)));
+        self.objects.len += 1;
+        Id::new(index, generation)
+    }
+
+    /// Removes and returns an object, unless it has been removed already.
+    pub fn remove(&mut self, id: Id<T>) -> Option<T> {
+        self.get(id)?;
+        let slot = std::mem::replace(self.slot_mut(id.index), Slot::Empty(id.generation.get()));
+        // A slot that has run out of generations is never used again.
+        self.vacant.extend((id.generation < NonZeroU32::MAX).then_some(id.index));
+        self.objects.len -= 1;
+        let Slot::Live(_, value) = slot else { unreachable!("it was just found") };
+        Some(value)
+    }
+
+    /// Removes each object that `keep` turns down. Pages that lose none are not written.
+    pub fn retain(&mut self, mut keep: impl FnMut(Id<T>, &T) -> bool) {
+        // From the end, so that the lowest slots are the first to be used again.
+        for index in (0..self.slot_count()).rev() {
+            if let Some((id, _)) = self.at(index).filter(|&(id, value)| !keep(id, value)) {
+                self.remove(id);
+            }
+        }
+    }
+
+    /// Removes every object.
+    pub fn clear(&mut self) {
+        self.retain(|_, _| false);
+    }
+
+    /// The object that `id` names, to change, unless it has been removed.
+    #[inline]
+    pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
+        self.get(id)?;
+        self.slot_mut(id.index).live_mut(id.index).map(|(_, value)| value)
+    }
+
+    /// Each object with its id, to change, in the order of their indices.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id<T>, &mut T)> {
+        self.write_all().iter_mut().flat_map(Page::iter_mut)
+    }
+
+    /// Calls `body` with each object, in parallel.
+    #[track_caller]
+    pub fn par_for_each(&mut self, body: impl Fn(&mut T) + Sync)
+    where
+        T: Send + Sync,
+    {
+        self.par_update(move |_, value| body(value));
+    }
+
+    /// Calls `body` with each object and its id, in parallel.
+    #[track_caller]
+    pub fn par_update(&mut self, body: impl Fn(Id<T>, &mut T) + Sync)
+    where
+        T: Send + Sync,
+    {
+        let update = |(id, value): (_, &mut T)| body(id, value);
+        if let Some(seed) = self.shuffle {
+            let mut all: Vec<_> = self.iter_mut().collect();
+            fastrand::Rng::with_seed(seed).shuffle(&mut all);
+            return all.into_iter().for_each(update);
+        }
+        let pages = self.write_all();
+        if pages.len() >= FEW_PAGES {
+            return for_each(pages, |page| page.iter_mut().for_each(update));
+        }
+        for_each(pages, |page| {
+            let (first, slots) = (page.first, page.slots_mut());
+            for_each((0..slots.len(), slots), |(at, slot)| {
+                slot.live_mut(first + at as u32).into_iter().for_each(update);
+            });
+        });
+    }
+
+    /// The pages that this step has written so far, in the order of their first writes.
+    pub fn written(&self) -> impl ExactSizeIterator<Item = &Page<T>> {
+        self.written.iter().map(|&page| &self.pages[page as usize])
+    }
+
+    /// Starts a new step. With a snapshot, first brings it up to date.
+    pub(crate) fn commit(&mut self, snapshot: Option<&mut Snapshot<T>>) {
+        if let Some(Snapshot(published, source)) = snapshot {
+            // A system may have put another store in this one's place.
+            if !source.as_ref().is_some_and(|source| Arc::ptr_eq(source, &self.nothing)) {
+                *source = Some(self.nothing.clone());
+                self.write_all();
+            }
+            self.publish(published);
+        }
+        self.written
+            .drain(..)
+            .for_each(|page| self.objects.pages[page as usize].is_written = false);
+    }
+
+    fn publish(&mut self, published: &mut Objects<T>) {
+        let Self { objects, written, nothing, .. } = self;
+        published.len = objects.len;
+        published.pages.truncate(objects.pages.len());
+        published.pages.extend(objects.pages[published.pages.len()..].iter().map(Page::share));
+        for page in written.iter().map(|&page| page as usize) {
+            objects.pages[page].publish(&mut published.pages[page], nothing);
+        }
+    }
+
+    fn slot_count(&self) -> usize {
+        self.pages.last().map_or(0, |last| last.first as usize + last.slots().len())
+    }
+
+    /// Adds an empty slot at the end, and returns its index.
+    fn grow(&mut self) -> u32 {
+        let index = u32::try_from(self.slot_count()).ok().filter(|&index| index < u32::MAX);
+        let index = index.expect("a store holds fewer than 2^32 objects");
+        if (index as usize).is_multiple_of(Page::<T>::SLOTS) {
+            self.objects.pages.push(Page::empty(index));
+        }
+        self.page_mut(index).push(Slot::Empty(0));
+        index
+    }
+
+    #[inline]
+    fn slot_mut(&mut self, index: u32) -> &mut Slot<T> {
+        &mut self.page_mut(index)[index as usize % Page::<T>::SLOTS]
+    }
+
+    #[inline]
+    fn page_mut(&mut self, index: u32) -> &mut Vec<Slot<T>> {
+        let number = index as usize / Page::<T>::SLOTS;
+        let page = &mut self.objects.pages[number];
+        if !std::mem::replace(&mut page.is_written, true) {
+            self.written.push(number as u32);
+        }
+        page.slots_mut()
+    }
+
+    fn write_all(&mut self) -> &mut [Page<T>] {
+        if self.written.len() < self.objects.pages.len() {
+            let pages = self.objects.pages.iter_mut().zip(0..);
+            let unwritten = pages.filter_map(|(page, n)| {
+                (!std::mem::replace(&mut page.is_written, true)).then_some(n)
+            });
+            self.written.extend(unwritten);
+        }
+        &mut self.objects.pages
+    }
+}
+
+impl<T: Clone> Extend<T> for Store<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, values: I) {
+        values.into_iter().for_each(|value| _ = self.insert(value));
+    }
+}
+
+impl<T: Clone> FromIterator<T> for Store<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
+        let mut store = Self::default();
+        store.extend(values);
+        store
+    }
+}
+
+/// Its objects, and all that decides which id the next one gets.
+impl<T: Serialize> Serialize for Store<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let pages: Vec<_> = self.pages.iter().map(Page::slots).collect();
+        (pages, &self.vacant).serialize(serializer)
+    }
+}

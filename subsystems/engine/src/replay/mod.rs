@@ -1,0 +1,136 @@
+//! Records a game's input, and plays it back while checking that each system does as it did.
+
+mod format;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use format::Header;
+use format::Step;
+use glam::UVec2;
+use tactus_frame::StepLog;
+use tactus_io::IoThread;
+use tactus_platform::{Role, ThreadSpec};
+use tactus_window::Input;
+
+use crate::{Error, Result};
+
+/// A recorded game, read from its file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replay {
+    pub(crate) path: PathBuf,
+    header: Header,
+    steps: Arc<[u8]>,
+}
+
+impl Replay {
+    /// Reads and checks a file that [`Settings::record`](crate::Settings::record) made.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref().to_owned();
+        let io = IoThread::start(ThreadSpec::new("io", Role::Io)).map_err(Error::Start)?;
+        let file = io.io().read(&path).wait()?;
+        let (header, steps) = format::open(&file).map_err(|cause| Error::file(&path, cause))?;
+        Ok(Self { header, steps: steps.into(), path })
+    }
+
+    /// The value that the recorded game gave to [`App::option`](crate::App::option), if it parses.
+    pub fn option<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
+        self.header.options.get(name)?.parse().ok()
+    }
+}
+
+pub(crate) struct Recorder {
+    file: Vec<u8>,
+    step: Step,
+}
+
+impl Recorder {
+    pub(crate) fn new(header: &Header) -> Self {
+        Self { file: format::begin(header), step: Step::default() }
+    }
+
+    pub(crate) fn add(&mut self, input: &Input, window: UVec2, log: &StepLog) {
+        (self.step.input, self.step.window) = (input.clone(), window);
+        self.step.slipped.clone_from(&log.slipped);
+        self.step.hashes.clone_from(&log.hashes);
+        format::append(&mut self.file, &self.step);
+    }
+
+    pub(crate) fn finish(self) -> Vec<u8> {
+        format::seal(self.file)
+    }
+}
+
+pub(crate) struct Player {
+    replay: Replay,
+    /// Bytes of its steps that have been played.
+    played: usize,
+    step: Step,
+    frame: u64,
+    /// For each of the game's systems, its name and its place in the recording, if it has one.
+    systems: Vec<(String, Option<usize>)>,
+}
+
+impl Player {
+    /// Checks that the game starts as the recorded one did.
+    pub(crate) fn new(replay: Replay, game: &Header) -> Result<Self> {
+        let recorded = &replay.header;
+        let refuse = |why: String| Err(Error::file(&replay.path, why));
+        if recorded.title != game.title {
+            return refuse(format!(
+                "it is a replay of {:?}, not of {:?}",
+                recorded.title, game.title
+            ));
+        }
+        if recorded.start != game.start {
+            let mut changed = game.options.iter().filter_map(|(name, now)| {
+                let then = recorded.options.get(name).filter(|then| *then != now)?;
+                Some(format!("{name} was {then:?} and is now {now:?}"))
+            });
+            let why = changed.next().unwrap_or("its state or its set-up has changed".into());
+            return refuse(format!("the game differs from the replay before frame 0: {why}"));
+        }
+        // By name, so that a game which has gained or lost a system still replays.
+        let mut places = HashMap::<_, Vec<_>>::new();
+        recorded
+            .systems
+            .iter()
+            .enumerate()
+            .rev()
+            .for_each(|(at, name)| places.entry(name).or_default().push(at));
+        let place = |name: &String| (name.clone(), places.get_mut(name).and_then(Vec::pop));
+        let systems = game.systems.iter().map(place).collect();
+        Ok(Self { replay, played: 0, step: Step::default(), frame: 0, systems })
+    }
+
+    pub(crate) fn is_at_end(&self) -> bool {
+        self.played == self.replay.steps.len()
+    }
+
+    /// The next step's input and window size. Its background results are made to arrive as they did.
+    pub(crate) fn begin_step(&mut self, log: &mut StepLog) -> (Input, UVec2) {
+        let next = postcard::take_from_bytes(&self.replay.steps[self.played..]);
+        let (step, unread) = next.expect("the file was checked when it was opened");
+        self.frame += u64::from(self.played > 0);
+        (self.step, self.played) = (step, self.replay.steps.len() - unread.len());
+        log.waits = true;
+        log.slipped.clone_from(&self.step.slipped);
+        (self.step.input.clone(), self.step.window)
+    }
+
+    /// The first system that differs is a cause: all that it read came from systems that matched.
+    pub(crate) fn check(&self, log: &StepLog) -> Result<()> {
+        let differs = |((_, place), hash): &(&(String, Option<usize>), &u32)| {
+            place.is_some_and(|place| self.step.hashes[place] != **hash)
+        };
+        let Some(((system, _), _)) = self.systems.iter().zip(&log.hashes).find(differs) else {
+            return Ok(());
+        };
+        let why = format!(
+            "the game differs from the replay in frame {}, first in the system `{system}`",
+            self.frame
+        );
+        Err(Error::file(&self.replay.path, why))
+    }
+}

@@ -1,0 +1,155 @@
+//! Takes each frame's scene through prepare, record and submit, in a ring of packets.
+//!
+//! A frame with time to spare renders at once, which keeps latency low. One without leaves its
+//! scene to be rendered beside the next frame's simulation. No frame waits for the GPU: if every
+//! packet is with it, the frame goes undrawn.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+use tactus_frame::{Presenter, Timings, World};
+use tactus_gpu::{Gpu, GpuError, Picture};
+use tactus_jobs::Handle;
+use tactus_render::{FramePacket, Quality, Renderer, Scene, cull_static, prepare};
+use tactus_window::WindowLink;
+
+use crate::Window;
+use crate::host::own;
+use crate::launch::{DEFAULT_SIZE, notice};
+
+/// Rendering that is over sooner than this is not worth a job of its own.
+const WORTH_A_JOB: Duration = Duration::from_micros(30);
+
+pub(crate) struct Screen {
+    pub(crate) gpu: Option<(Gpu, Renderer)>,
+    pub(crate) window: Option<WindowLink>,
+    /// How long a frame may be put off for the display's sake.
+    pub(crate) patience: Option<Duration>,
+    /// Whether a frame's rendering may run beside the next one's simulation.
+    pub(crate) overlaps: bool,
+    /// From sampling input until the frame was presented or, with no GPU, prepared.
+    pub(crate) latency: Timings,
+    /// The last frame's scene and size. The world has the scene only while draw systems run.
+    scene: Scene,
+    size: UVec2,
+    /// When the input of `scene` was sampled, if it has yet to be rendered.
+    unrendered: Option<Instant>,
+    render_time: Duration,
+    free: Vec<FramePacket>,
+    in_flight: VecDeque<InFlight>,
+    has_complained: bool,
+}
+
+struct InFlight {
+    packet: Handle<FramePacket, GpuError>,
+    latency: Handle<Duration, GpuError>,
+}
+
+impl Screen {
+    /// Takes over the world's scene, with `depth` packets and no GPU or window.
+    pub(crate) fn new(world: &mut World, depth: usize) -> Self {
+        Self {
+            gpu: None,
+            window: None,
+            patience: None,
+            overlaps: depth > 1,
+            latency: Timings::default(),
+            scene: std::mem::take(own(world)),
+            size: DEFAULT_SIZE,
+            unrendered: None,
+            render_time: Duration::ZERO,
+            free: std::iter::repeat_with(FramePacket::default).take(depth).collect(),
+            in_flight: VecDeque::with_capacity(depth),
+            has_complained: false,
+        }
+    }
+
+    fn render(&mut self) {
+        let Some(input_sampled) = self.unrendered.take() else { return };
+        self.reclaim();
+        let (Some(mut packet), started) = (self.free.pop(), Instant::now()) else { return };
+        prepare(&self.scene, self.size, &mut packet);
+        if let Some((gpu, renderer)) = &self.gpu {
+            renderer.record(&mut packet);
+            let packet = renderer.draw(packet);
+            let latency = gpu.call("note latency", move |_| Ok(input_sampled.elapsed()));
+            self.in_flight.push_back(InFlight { packet, latency });
+        } else {
+            self.latency.record(input_sampled.elapsed());
+            self.free.push(packet);
+        }
+        self.render_time = started.elapsed();
+    }
+
+    /// Takes back the packets that the GPU has finished with.
+    fn reclaim(&mut self) {
+        while let Some(frame) = self.in_flight.pop_front_if(|frame| frame.latency.is_done()) {
+            let drawn = frame.packet.wait().and_then(|packet| Ok((packet, frame.latency.wait()?)));
+            let (packet, latency) = drawn.map_err(|why| self.complain(why)).ok().unzip();
+            self.free.push(packet.unwrap_or_default());
+            latency.inspect(|&latency| self.latency.record(latency));
+        }
+    }
+
+    fn complain(&mut self, why: GpuError) {
+        if !std::mem::replace(&mut self.has_complained, true) {
+            notice(format_args!("a frame was not drawn: {why}"));
+        }
+    }
+
+    /// Gives up the frames that the GPU has not started, which are not worth waiting for at exit.
+    pub(crate) fn stop(&mut self) {
+        self.reclaim();
+        self.in_flight.drain(..).for_each(|frame| frame.packet.cancel());
+    }
+
+    /// Draws the last frame's scene, which may have gone undrawn, and reads it back.
+    pub(crate) fn redraw(&self, gpu: &Gpu) -> Result<Picture, GpuError> {
+        let mut packet = FramePacket::default();
+        prepare(&self.scene, self.size, &mut packet);
+        Renderer::new(gpu.clone(), Quality::Auto).draw(packet).wait()?;
+        gpu.read_frame().wait()
+    }
+}
+
+impl Presenter for Screen {
+    fn wait_for_room(&mut self) {
+        let oldest = self.in_flight.front_mut().filter(|_| self.free.is_empty());
+        if let Some((oldest, patience)) = oldest.zip(self.patience) {
+            oldest.latency.wait_until(Instant::now() + patience);
+        }
+        self.reclaim();
+    }
+
+    fn has_work(&self) -> bool {
+        self.unrendered.is_some() || (self.scene.has_statics() && !self.free.is_empty())
+    }
+
+    fn beside_simulation(&mut self) {
+        if self.unrendered.is_some() {
+            self.render();
+        } else if let Some(next) = self.free.last_mut() {
+            cull_static(&self.scene, self.size, next);
+        }
+    }
+
+    fn lend(&mut self, world: &mut World) {
+        self.size = self.window.as_ref().map_or(DEFAULT_SIZE, WindowLink::size);
+        own::<Window>(world).size = self.size;
+        self.scene.clear();
+        std::mem::swap(&mut self.scene, own(world));
+    }
+
+    fn commit(&mut self, world: &mut World, input_sampled: Instant, next_frame: Instant) {
+        std::mem::swap(&mut self.scene, own(world));
+        self.unrendered = Some(input_sampled);
+        let would_be_late = Instant::now() + self.render_time > next_frame;
+        if !(self.overlaps && would_be_late && self.render_time > WORTH_A_JOB) {
+            self.render();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
