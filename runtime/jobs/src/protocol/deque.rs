@@ -5,12 +5,11 @@
 //!
 //! A full deque doubles. Outgrown rings are kept, so a slow thief still reads valid memory.
 
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 use crossbeam_utils::CachePadded;
 
-use super::sync::{AtomicU64, AtomicUsize, FIRST_CAPACITY, fence};
+use super::sync::{AtomicU64, AtomicUsize, FIRST_CAPACITY, OnceLock, fence};
 
 /// Two words whose meaning is the caller's.
 pub(crate) type Entry = [usize; 2];
@@ -79,7 +78,7 @@ impl Deque {
             return None;
         }
         let newest = bottom - 1;
-        // Release, here and below: a thief that reads any `bottom` must see the entries under it.
+        // Release: a thief that reads this `bottom`, and no push's, must see the entries under it.
         self.owner.bottom.store(newest, Release);
         // Pairs with the fence in `steal_if`.
         fence(SeqCst);
@@ -89,14 +88,16 @@ impl Deque {
             return Some(entry);
         }
         let won = top == newest && self.top.compare_exchange(top, bottom, SeqCst, Relaxed).is_ok();
-        self.owner.bottom.store(bottom, Release);
+        // Relaxed: the fence above has released every entry.
+        self.owner.bottom.store(bottom, Relaxed);
         won.then_some(entry)
     }
 
     /// Takes the oldest entry if `wanted` accepts it.
     ///
     /// `wanted` may be shown an entry that is already taken, or the halves of two. Its answer
-    /// counts only if the entry was whole and still there.
+    /// counts only if the entry was whole and still there. Even so it may follow the second word:
+    /// it sees all that was written before that word was pushed.
     #[inline]
     pub(crate) fn steal_if(&self, wanted: impl Fn(Entry) -> bool) -> Option<Entry> {
         while self.len() > 0 {
@@ -118,9 +119,13 @@ impl Deque {
         let top = self.top.load(Relaxed);
         // Pairs with the fence in `pop_above`.
         fence(SeqCst);
-        // Pair with the stores in `push` and `make_room`.
-        (top < self.owner.bottom.load(Acquire))
-            .then(|| (top, read(self.slot(self.owner.ring.load(Acquire), top))))
+        // Pairs with the stores in `push` and `pop_above`.
+        (top < self.owner.bottom.load(Acquire)).then(|| {
+            // Pairs with the store in `make_room`.
+            let [first, second] = self.slot(self.owner.ring.load(Acquire), top);
+            // Pairs with `write`: if the ring has wrapped, the entry is newer than that `bottom`.
+            (top, [first.load(Relaxed), second.load(Acquire)])
+        })
     }
 
     #[cold]
@@ -150,7 +155,7 @@ impl Deque {
     }
 }
 
-// Slots are relaxed: `bottom`, `ring` and `top` order them.
+/// For the owner only, who wrote the slot.
 #[inline]
 fn read(slot: &[AtomicUsize; 2]) -> Entry {
     [slot[0].load(Relaxed), slot[1].load(Relaxed)]
@@ -159,5 +164,6 @@ fn read(slot: &[AtomicUsize; 2]) -> Entry {
 #[inline]
 fn write(slot: &[AtomicUsize; 2], entry: Entry) {
     slot[0].store(entry[0], Relaxed);
-    slot[1].store(entry[1], Relaxed);
+    // Pairs with the last load in `oldest`. All else in a slot is ordered by `bottom` and `ring`.
+    slot[1].store(entry[1], Release);
 }
