@@ -48,7 +48,7 @@ impl Idle {
 
     /// As [`wake`](Self::wake), for work that only `worker` can do. With none, it only fences.
     pub(crate) fn wake_worker(&self, worker: Option<usize>) {
-        // Pairs with the fence in `park`.
+        // Pairs with the fence in `park`, and orders the caller's next load as `wake` does.
         fence(SeqCst);
         let Some(worker) = worker else { return };
         let bit = 1 << (worker % 64);

@@ -3,7 +3,7 @@
 //! The count and the waiter's "parked" flag share a word, so the thread that finishes the last
 //! unit learns in the same step whether it must wake anyone.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::sync::{AtomicU32, Parker};
 
@@ -41,7 +41,7 @@ impl Latch {
     /// After the last unit, the waiter may free the work, though not the latch.
     #[inline]
     pub(crate) fn finish(&self, units: usize) {
-        // Pairs with the loads in `is_down_to` and `park`.
+        // Pairs with the load in `is_down_to`.
         if self.word.fetch_sub(bits(units), Release) == bits(units) + PARKED {
             self.parker.unpark();
         }
@@ -55,8 +55,10 @@ impl Latch {
     }
 
     /// Blocks the waiter until the count is zero or it is nudged, unless `has_work`.
+    ///
+    /// Orders nothing: only [`is_down_to`](Self::is_down_to) shows that the work is finished.
     pub(crate) fn park(&self, has_work: impl FnOnce() -> bool) {
-        if self.word.fetch_or(PARKED, AcqRel) != 0 && !has_work() {
+        if self.word.fetch_or(PARKED, Relaxed) != 0 && !has_work() {
             self.parker.park(None);
         }
         self.word.fetch_and(!PARKED, Relaxed);

@@ -3,9 +3,13 @@
 //! Every participant has a home range in one word: it claims blocks from the front, and others
 //! steal from the back. The word also holds the loop's generation, so a helper that is delayed
 //! until the words are dealt again for another loop claims nothing.
+//!
+//! The words are relaxed. The owner releases the generation after [`Deal::start`], and a helper must
+//! acquire it before it claims. That shows it the loop's description, and every home as dealt: one
+//! that looked empty too early would be overwritten with stolen items.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam_utils::CachePadded;
 
@@ -41,8 +45,7 @@ impl Deal<'_> {
         let (each, extra) = (items / self.words.len(), items % self.words.len());
         let edge = |home: usize| home * each + home.min(extra);
         for (home, word) in self.words.iter().enumerate() {
-            // Pairs with the exchange in `cut`.
-            word.store(self.pack(edge(home)..edge(home + 1)), Release);
+            word.store(self.pack(edge(home)..edge(home + 1)), Relaxed);
         }
     }
 
@@ -74,8 +77,7 @@ impl Deal<'_> {
         let (block, rest) = front(stolen);
         if !rest.is_empty() {
             // Nobody else writes to an empty home, and `block` keeps this generation alive.
-            // Pairs with the exchange in `cut`.
-            own.store(self.pack(rest), Release);
+            own.store(self.pack(rest), Relaxed);
         }
         Some(block)
     }
@@ -90,8 +92,7 @@ impl Deal<'_> {
         let mut seen = word.load(Relaxed);
         loop {
             let (taken, stays) = split(self.unpack(seen)?);
-            // Pairs with the stores above: the claimant sees the loop's description.
-            match word.compare_exchange_weak(seen, self.pack(stays), Acquire, Relaxed) {
+            match word.compare_exchange_weak(seen, self.pack(stays), Relaxed, Relaxed) {
                 Ok(_) => return Some(taken),
                 Err(now) => seen = now,
             }

@@ -14,7 +14,7 @@
 //! sees all that earlier ones did, including a waker that found the task already queued. The same
 //! holds for a [`Note`]: either its writer sees a later state, or that state's maker sees the note.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::sync::AtomicU16;
 use crate::Tier;
@@ -150,6 +150,7 @@ impl TaskState {
 
     #[inline]
     fn change(&self, next: impl Fn(Snapshot) -> Option<u16>) -> Option<Snapshot> {
-        self.0.fetch_update(AcqRel, Acquire, |bits| next(Snapshot(bits))).ok().map(Snapshot)
+        // A change that is refused gives the caller nothing, and so orders nothing.
+        self.0.fetch_update(AcqRel, Relaxed, |bits| next(Snapshot(bits))).ok().map(Snapshot)
     }
 }
