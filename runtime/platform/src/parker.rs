@@ -1,4 +1,5 @@
-//! One futex word that one thread waits on.
+// One futex word that one thread waits on. The scheduler's loom tests `include!` this file, which
+// rules out an inner doc comment.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
