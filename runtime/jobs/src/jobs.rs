@@ -18,7 +18,7 @@ const MOST_THREADS: usize = 16_384;
 /// A fixed set of workers and background threads. It dereferences to its [`Spawner`].
 ///
 /// Dropping it cancels queued tasks, lets running ones reach their next `.await`, and joins the
-/// threads.
+/// threads. A task that is suspended then is cancelled when it is next woken.
 pub struct Jobs {
     spawner: Spawner,
     coordinator: ThreadSpec,

@@ -91,6 +91,9 @@ impl Spawner {
     /// coordinator is the first outside thread to call [`frame`](Self::frame) or
     /// [`coordinate`](crate::Jobs::coordinate). It runs its jobs as it opens each frame, and when
     /// it waits for them.
+    ///
+    /// A thread that waits for one of its own jobs runs that one out of turn. Jobs on other threads
+    /// may await them, but not block on them: see [`Handle::wait`].
     pub fn on_thread(&self, name: &str) -> Result<Self, UnknownThread> {
         let known = &self.pool.thread_names;
         match known.iter().position(|known| known == name).and_then(ThreadNumber::new) {

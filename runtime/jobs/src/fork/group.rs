@@ -15,16 +15,15 @@ use std::any::Any;
 use std::cell::UnsafeCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, fence};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32};
 use std::sync::{Mutex, OnceLock};
 
 use tactus_profiler::Label;
 
-use super::{Reach, SlotInbox, any_offered, help};
+use super::SlotInbox;
 use crate::loops::Posting;
-use crate::pool::{Context, Lane, Patience, Spinner, raise};
-use crate::protocol::deque::Mark;
+use crate::pool::Context;
 use crate::protocol::latch::Latch;
 use crate::{Tier, current, lock};
 
@@ -53,7 +52,7 @@ pub(crate) struct Group {
     pub(crate) latch: Latch,
     work: UnsafeCell<Option<NonNull<dyn Work>>>,
     /// The label of the job that the owner is running, or null.
-    pub(super) job: AtomicPtr<Label>,
+    job: AtomicPtr<Label>,
     parent: AtomicPtr<Group>,
     depth: AtomicU32,
     tier: AtomicU8,
@@ -77,6 +76,12 @@ impl Group {
         Tier::from_bits(self.tier.load(Relaxed))
     }
 
+    /// The owner's [`current::job`].
+    #[inline]
+    pub(crate) fn job(&self) -> *const Label {
+        self.job.load(Relaxed)
+    }
+
     /// Whether an item has panicked. The latch orders this for the owner; for others it is a hint.
     #[inline]
     pub(crate) fn has_failed(&self) -> bool {
@@ -89,7 +94,7 @@ impl Group {
     }
 
     /// This group and those that wait for it. Bounded, as stale links may form a ring.
-    fn lineage(&self, down_to_depth: u32) -> impl Iterator<Item = &Self> {
+    pub(crate) fn lineage(&self, down_to_depth: u32) -> impl Iterator<Item = &Self> {
         // SAFETY: a parent is null or a record of the same pool, which frees them all together.
         let parents = std::iter::successors(Some(self), |group| unsafe {
             group.parent.load(Acquire).as_ref()
@@ -142,6 +147,16 @@ impl Group {
     }
 }
 
+impl Drop for Group {
+    /// Frees the inner records in a loop: there is one for each level of the deepest nesting.
+    fn drop(&mut self) {
+        let mut next = self.inner.take();
+        while let Some(mut group) = next {
+            next = group.inner.take();
+        }
+    }
+}
+
 /// A group that the calling thread has opened and must wait for.
 pub(crate) struct Fork<'a, 'p> {
     cx: &'a Context<'p>,
@@ -189,65 +204,5 @@ impl<'a, 'p> Fork<'a, 'p> {
             panic::resume_unwind(payload.expect("a failed group keeps its panic"));
         }
         result.expect("`offer` returned, since the group did not fail")
-    }
-}
-
-impl<'p> Context<'p> {
-    /// Offers an item of the current group, whose unit the latch already counts.
-    #[inline]
-    pub(crate) fn offer(&self, group: &Group, item: usize) {
-        self.deque().push([item, group.address()]);
-    }
-
-    /// Calls for a helper with work of `group` that was just offered.
-    #[inline]
-    pub(crate) fn call_for_help(&self, group: &Group) {
-        raise(&self.crew.in_demand);
-        self.crew.idle.wake(1);
-        // Ordered by the fence in `Idle::wake`, which pairs with the one in `park_in`.
-        if self.crew.parked_waiters.load(Relaxed) > 0 {
-            group.lineage(0).any(|group| group.latch.nudge());
-        }
-    }
-
-    #[inline]
-    pub(crate) fn earn(&self, units: usize) {
-        self.credit.set(self.credit.get() + units);
-    }
-
-    /// Hands this thread's finished units to the latch, which may end its claim.
-    #[inline]
-    pub(crate) fn settle(&self, group: &Group) {
-        match self.credit.replace(0) {
-            0 => {}
-            units => group.latch.finish(units),
-        }
-    }
-
-    fn wait(&self, group: &'p Group, mark: Mark) {
-        let mut spinner = Spinner::new(Patience::WhileFrameOpen);
-        loop {
-            self.drain(group, mark, Reach::Within(group));
-            if group.latch.is_down_to(self.credit.get()) {
-                return;
-            }
-            if Lane::ALL.into_iter().any(|lane| help(self, lane, Reach::Within(group))) {
-                spinner = Spinner::new(Patience::WhileFrameOpen);
-            } else {
-                spinner.spin_or(Some(self), || self.park_in(group));
-            }
-        }
-    }
-
-    #[cold]
-    fn park_in(&self, group: &Group) {
-        self.settle(group);
-        self.crew.parked_waiters.fetch_add(1, Relaxed);
-        group.latch.park(|| {
-            // Pairs with the fence that `call_for_help` makes.
-            fence(SeqCst);
-            any_offered(self, Some(group))
-        });
-        self.crew.parked_waiters.fetch_sub(1, Relaxed);
     }
 }

@@ -1,7 +1,6 @@
 //! Finds borrowed work on other seats, and does it.
 
 use std::ptr;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::Group;
@@ -101,7 +100,7 @@ impl<'p> Context<'p> {
         let _zone = unsafe { group.work() }.label().zone();
         let outer = (self.group.replace(Some(group)), self.credit.replace(0));
         // SAFETY: the owner's job outlives its wait, and so every item that `visit` claims.
-        unsafe { current::with_job(group.job.load(Relaxed), || self.in_tier(group.tier(), visit)) };
+        unsafe { current::with_job(group.job(), || self.in_tier(group.tier(), visit)) };
         self.settle(group);
         self.group.set(outer.0);
         self.credit.set(outer.1);

@@ -8,6 +8,7 @@ mod help;
 mod join;
 mod scope;
 mod slot;
+mod wait;
 
 pub(crate) use group::{Fork, Group, Work};
 pub(crate) use help::{Reach, any_offered, help};

@@ -1,6 +1,8 @@
 //! Collects nodes and edges, and compiles them to flat arrays.
 
 use std::cell::UnsafeCell;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use tactus_profiler::Label;
 
@@ -9,7 +11,10 @@ use super::{Edges, Graph, Node, Shape};
 
 /// Names a node to the builder that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NodeId(usize);
+pub struct NodeId {
+    builder: usize,
+    index: usize,
+}
 
 /// The graph's edges lead round in a circle.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,6 +26,8 @@ pub struct CycleError {
 
 /// Builds a [`Graph`].
 pub struct GraphBuilder<'a, C: ?Sized = ()> {
+    /// Tells its nodes from those of other builders.
+    id: usize,
     nodes: Vec<Node<'a, C>>,
     edges: Vec<(usize, usize)>,
 }
@@ -34,7 +41,9 @@ impl<C: ?Sized> Default for GraphBuilder<'_, C> {
 impl<'a, C: ?Sized> GraphBuilder<'a, C> {
     /// An empty graph.
     pub fn new() -> Self {
-        Self { nodes: Vec::new(), edges: Vec::new() }
+        static BUILDERS: AtomicUsize = AtomicUsize::new(0);
+        // Relaxed: the numbers need only differ.
+        Self { id: BUILDERS.fetch_add(1, Relaxed), nodes: Vec::new(), edges: Vec::new() }
     }
 
     /// Adds a node, under `name` in the profiler and in errors.
@@ -46,7 +55,7 @@ impl<'a, C: ?Sized> GraphBuilder<'a, C> {
     /// As [`node`](Self::node), for a caller that knows a better source line than its own.
     pub fn labelled_node(&mut self, label: Label, job: impl FnMut(&C) + Send + 'a) -> NodeId {
         self.nodes.push(Node { job: UnsafeCell::new(Box::new(job)), label });
-        NodeId(self.nodes.len() - 1)
+        NodeId { builder: self.id, index: self.nodes.len() - 1 }
     }
 
     /// Makes `after` wait for `before`.
@@ -54,9 +63,10 @@ impl<'a, C: ?Sized> GraphBuilder<'a, C> {
     /// # Panics
     ///
     /// If either is not a node of this builder.
+    #[track_caller]
     pub fn edge(&mut self, before: NodeId, after: NodeId) {
-        assert!(before.0.max(after.0) < self.nodes.len(), "that node is from another graph");
-        self.edges.push((before.0, after.0));
+        assert!([before.builder, after.builder] == [self.id; 2], "that node is from another graph");
+        self.edges.push((before.index, after.index));
     }
 
     /// Compiles the graph, or names a cycle in it.

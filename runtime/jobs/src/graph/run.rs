@@ -111,9 +111,8 @@ impl<C: ?Sized + Sync> Run<'_, '_, C> {
             }
             let zone = node.label.zone();
             // SAFETY: the caller's promise.
-            if let Err(payload) =
-                panic::catch_unwind(AssertUnwindSafe(|| unsafe { self.call(node) }))
-            {
+            let call = || unsafe { self.call(node) };
+            if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(call)) {
                 self.fail(index, payload);
             }
             drop(zone);

@@ -36,7 +36,8 @@ pub fn map<I: Items, T: Send>(items: I, body: impl Fn(I::Item) -> T + Sync) -> V
 /// are no items.
 ///
 /// How values are grouped depends only on the number of items, and their order is kept. So the
-/// result is the same at any worker count, even for floating-point sums.
+/// result is the same at any worker count, even for floating-point sums. It allocates only for
+/// values of more than 128 bytes.
 ///
 /// ```
 /// let total = tactus_jobs::reduce(1..101, |n| n as f32, |a, b| a + b);
@@ -81,6 +82,10 @@ struct Sourced<S>(S);
 
 impl<S: Source> Items for Sourced<S> {
     type Item = S::Item;
+
+    fn item_count(&self) -> usize {
+        self.0.len()
+    }
 
     fn source(self) -> impl Source<Item = S::Item> {
         self.0

@@ -16,6 +16,9 @@ pub trait Items {
     /// What one call of the loop's body gets.
     type Item;
 
+    /// How many calls a loop over these makes.
+    fn item_count(&self) -> usize;
+
     #[doc(hidden)]
     fn source(self) -> impl Source<Item = Self::Item>;
 }
@@ -71,6 +74,8 @@ pub struct Disjoint<'a, T> {
     borrow: PhantomData<&'a mut [T]>,
 }
 
+// SAFETY: it stands for a `&mut [T]`.
+unsafe impl<T: Send> Send for Disjoint<'_, T> {}
 // SAFETY: each item is reached by one thread only, which is sending it.
 unsafe impl<T: Send> Sync for Disjoint<'_, T> {}
 
@@ -171,9 +176,13 @@ unsafe impl<'a, T: Send> Source for Chunks<Disjoint<'a, T>> {
 }
 
 macro_rules! items {
-    ($([$($generics:tt)*] $items:ty => $item:ty, $source:expr;)*) => {$(
+    ($([$($generics:tt)*] $items:ty => $item:ty, $source:expr, $count:expr;)*) => {$(
         impl<$($generics)*> Items for $items {
             type Item = $item;
+
+            fn item_count(&self) -> usize {
+                $count(self)
+            }
 
             #[inline]
             fn source(self) -> impl Source<Item = $item> {
@@ -184,70 +193,13 @@ macro_rules! items {
 }
 
 items! {
-    [] Range<usize> => usize, std::convert::identity;
-    ['a, T: Sync] &'a [T] => &'a T, std::convert::identity;
-    ['a, T: Sync] &'a Vec<T> => &'a T, Vec::as_slice;
-    ['a, T: Sync, const N: usize] &'a [T; N] => &'a T, <[T; N]>::as_slice;
-    ['a, T: Send] &'a mut [T] => &'a mut T, Disjoint::new;
-    ['a, T: Send] &'a mut Vec<T> => &'a mut T, Disjoint::<T>::new;
-    ['a, T: Send, const N: usize] &'a mut [T; N] => &'a mut T, Disjoint::<T>::new;
-    ['a, T: Sync] Chunks<&'a [T]> => &'a [T], std::convert::identity;
-    ['a, T: Send] Chunks<Disjoint<'a, T>> => &'a mut [T], std::convert::identity;
-}
-
-/// Two sources of one length, and how to join their items.
-struct Zip<A, B, F>(A, B, F);
-
-impl<A: Source, B: Source, F> Zip<A, B, F> {
-    #[track_caller]
-    fn new<T>(first: A, second: B, join: F) -> Self
-    where
-        F: Fn(A::Item, B::Item) -> T,
-    {
-        assert_eq!(first.len(), second.len(), "items that are zipped must be of one length");
-        Self(first, second, join)
-    }
-}
-
-// SAFETY: both sources have this length, and keep the same promise.
-unsafe impl<A: Source, B: Source, T, F: Fn(A::Item, B::Item) -> T + Sync> Source for Zip<A, B, F> {
-    type Item = T;
-
-    fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline]
-    unsafe fn part(&self, range: Range<usize>) -> impl Iterator<Item = T> {
-        // SAFETY: the caller's promise holds for each.
-        let (first, second) = unsafe { (self.0.part(range.clone()), self.1.part(range)) };
-        first.zip(second).map(|(a, b)| self.2(a, b))
-    }
-}
-
-impl<A: Items, B: Items> Items for (A, B) {
-    type Item = (A::Item, B::Item);
-
-    #[track_caller]
-    fn source(self) -> impl Source<Item = Self::Item> {
-        Zip::new(self.0.source(), self.1.source(), |a, b| (a, b))
-    }
-}
-
-impl<A: Items, B: Items, C: Items> Items for (A, B, C) {
-    type Item = (A::Item, B::Item, C::Item);
-
-    #[track_caller]
-    fn source(self) -> impl Source<Item = Self::Item> {
-        Zip::new((self.0, self.1).source(), self.2.source(), |(a, b), c| (a, b, c))
-    }
-}
-
-impl<A: Items, B: Items, C: Items, D: Items> Items for (A, B, C, D) {
-    type Item = (A::Item, B::Item, C::Item, D::Item);
-
-    #[track_caller]
-    fn source(self) -> impl Source<Item = Self::Item> {
-        Zip::new((self.0, self.1, self.2).source(), self.3.source(), |(a, b, c), d| (a, b, c, d))
-    }
+    [] Range<usize> => usize, std::convert::identity, Source::len;
+    ['a, T: Sync] &'a [T] => &'a T, std::convert::identity, <[T]>::len;
+    ['a, T: Sync] &'a Vec<T> => &'a T, Vec::as_slice, Vec::len;
+    ['a, T: Sync, const N: usize] &'a [T; N] => &'a T, <[T; N]>::as_slice, |_| N;
+    ['a, T: Send] &'a mut [T] => &'a mut T, Disjoint::new, <[T]>::len;
+    ['a, T: Send] &'a mut Vec<T> => &'a mut T, Disjoint::<T>::new, Vec::len;
+    ['a, T: Send, const N: usize] &'a mut [T; N] => &'a mut T, Disjoint::<T>::new, |_| N;
+    ['a, T: Sync] Chunks<&'a [T]> => &'a [T], std::convert::identity, Source::len;
+    ['a, T: Send] Chunks<Disjoint<'a, T>> => &'a mut [T], std::convert::identity, Source::len;
 }

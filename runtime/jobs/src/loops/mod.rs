@@ -8,6 +8,7 @@ mod gather;
 mod items;
 mod posting;
 mod run;
+mod zip;
 
 pub(crate) use cost::Costs;
 pub use gather::{map, reduce};

@@ -18,7 +18,8 @@ pub(crate) fn run(cx: &Context, thread: &Thread) {
     let mut spinner = Spinner::new(Patience::WhileFrameOpen);
     let mut woken_for_nothing = false;
     while !cx.pool.is_stopping() {
-        if task::run_bound(cx.seat) || (!cx.is_starved() && run_something(cx)) {
+        // Both get a turn, so that a bound task which keeps waking itself starves nothing.
+        if task::run_bound(cx.seat) | (!cx.is_starved() && run_something(cx)) {
             spinner = Spinner::new(Patience::WhileFrameOpen);
             woken_for_nothing = false;
             continue;

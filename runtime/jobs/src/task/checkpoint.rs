@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use super::{Runner, Task};
 use crate::pool::Context;
-use crate::{Tier, fork, lock};
+use crate::{Tier, current, fork, lock};
 
 /// Gives way to the frame: on a background thread, blocks while a frame is open.
 ///
@@ -65,8 +65,10 @@ fn should_leave(cx: &Context) -> bool {
 }
 
 /// Whether the job or task that is running has been cancelled, or its scheduler is stopping.
+///
+/// Inside one of its loops, joins, scopes or graphs, every thread gets the same answer.
 pub fn is_cancelled() -> bool {
-    Task::with_running(|running| {
+    current::with_task(|running| {
         running.is_some_and(|task| {
             task.state.get().is_cancelled() || task.pool().is_some_and(|pool| pool.is_stopping())
         })
@@ -76,13 +78,13 @@ pub fn is_cancelled() -> bool {
 /// Sets the [`progress`](crate::Handle::progress) of the running job or task, from 0 to 1.
 pub fn report_progress(fraction: f32) {
     let fraction = if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) };
-    Task::with_running(|running| {
+    current::with_task(|running| {
         running.map(|task| task.links().progress.store(fraction.to_bits(), Relaxed))
     });
 }
 
 fn is_raised() -> bool {
-    Task::with_running(|running| {
+    current::with_task(|running| {
         running.is_some_and(|task| task.state.get().tier() > Tier::Background)
     })
 }

@@ -20,7 +20,8 @@ impl<T: Send + 'static, E: From<TaskError> + Send + 'static> Handle<T, E> {
         name: &'static str,
         job: impl FnOnce(T) -> U + Send + 'static,
     ) -> Handle<U, E> {
-        let (known, before) = (self.task.has_known_producer, self.cancel_on_drop());
+        self.task.raise(tier);
+        let (known, before) = (self.task.is_sure_to_end(), self.cancel_on_drop());
         let future = async { before.await.map(job) };
         let (handle, task) = Handle::new(tier, Label::new(name), jobs.runner(), known, future);
         task.schedule(tier);
@@ -39,7 +40,7 @@ where
 {
     let handles: Vec<_> = handles.into_iter().map(Handle::cancel_on_drop).collect();
     let parts = tasks_of(&handles);
-    let known = parts.iter().all(|part| part.has_known_producer);
+    let known = parts.iter().all(Task::is_sure_to_end);
     combine(Label::new("all"), &parts, known, async {
         let mut values = Vec::with_capacity(handles.len());
         for handle in handles {
@@ -61,7 +62,7 @@ where
 {
     let (label, mut handles) = (Label::new("any"), Vec::from_iter(handles));
     let parts = tasks_of(&handles);
-    let known = parts.iter().any(|part| part.has_known_producer);
+    let known = parts.iter().any(Task::is_sure_to_end);
     let first = poll_fn(move |cx| {
         if handles.is_empty() {
             return Poll::Ready(Err(TaskError::Abandoned(label).into()));

@@ -37,6 +37,8 @@ pub(super) struct Round {
     hub: Option<Promise<()>>,
     fences: Vec<Promise<()>>,
     by_hand: usize,
+    /// One of its jobs can run on one thread only, so no job may block on its fences.
+    has_bound_job: bool,
     /// The first failure, which stays until a fence has reported it.
     error: Option<TaskError>,
 }
@@ -51,6 +53,7 @@ impl Round {
 
     fn end(&mut self) -> Ended {
         let error = self.error.take_if(|_| self.fences.iter().any(|fence| !fence.is_cancelled()));
+        self.has_bound_job = false;
         Ended(self.hub.take(), std::mem::take(&mut self.fences), error)
     }
 }
@@ -85,14 +88,15 @@ impl Counter {
         name: &'static str,
         job: impl FnOnce() + Send + 'static,
     ) {
-        let label = Label::new(name);
+        let (label, runner) = (Label::new(name), jobs.runner());
         let hub = self.0.tally.locked(|count, round| {
             count.raise(1);
+            round.has_bound_job |= runner.is_bound();
             round.hub(self.0.label)
         });
         let unit = Unit { counter: self.clone(), outcome: Err(TaskError::Cancelled(label)) };
         let counted = async move { unit.spend(TaskError::catch(&label, job)) };
-        let (handle, task) = Handle::new(tier, label, jobs.runner(), true, counted);
+        let (handle, task) = Handle::new(tier, label, runner, true, counted);
         task.schedule(tier);
         hub.await_task(&handle.task);
         // A thread that is blocked on a fence may be able to run the new job.
@@ -134,7 +138,8 @@ impl Counter {
     /// It fails if a counted job has panicked or been cancelled since a fence last said so.
     pub fn fence(&self) -> Handle<()> {
         let (handle, ended) = self.0.tally.locked(|count, round| {
-            let (fence, handle) = Promise::new(self.0.label, round.by_hand == 0);
+            let has_known_producer = round.by_hand == 0 && !round.has_bound_job;
+            let (fence, handle) = Promise::new(self.0.label, has_known_producer);
             if !count.is_zero() {
                 fence.task.await_task(&round.hub(self.0.label));
             }

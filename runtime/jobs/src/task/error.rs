@@ -23,7 +23,8 @@ pub enum TaskError {
     /// The promise was dropped unfulfilled.
     #[error("{0} was abandoned before it had a result")]
     Abandoned(Label),
-    /// A job blocked on something that only other code can complete, which may need its thread.
+    /// A job blocked on something that only other code can complete, which may need its thread;
+    /// or on work that is bound to another thread, which may be waiting for this job.
     #[error("a job blocked on {0}, which has no known producer; await it, or chain it with `then`")]
     WouldHang(Label),
 }
@@ -45,9 +46,16 @@ impl TaskError {
     }
 }
 
-/// Drops a user's value where a panic from its destructor must not unwind the scheduler.
-pub(crate) fn discard<T>(value: T) {
-    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| drop(value))) {
-        std::mem::forget(payload);
+/// Runs a user's destructor or waker where its panic must not unwind the scheduler.
+#[inline]
+pub(super) fn contain(body: impl FnOnce()) {
+    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(body)) {
+        // A payload's destructor may panic too, and so on for ever. The second one is leaked.
+        std::mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
     }
+}
+
+/// Drops a user's value under [`contain`].
+pub(crate) fn discard<T>(value: T) {
+    contain(|| drop(value));
 }

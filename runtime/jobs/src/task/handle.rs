@@ -1,7 +1,9 @@
 //! The result of work that may not have finished.
 
+use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::needs_drop;
 use std::pin::Pin;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
@@ -20,12 +22,14 @@ pub(super) type Invariant<T> = PhantomData<fn(T) -> T>;
 /// Poll it, [`wait`](Self::wait) for it, `.await` it, or chain it with [`then`](Self::then),
 /// [`all`](crate::all) and [`any`](crate::any). Its error type `E` is the work's own, and also
 /// carries a [`TaskError`] if the work panics or is cancelled. Dropping a handle lets the work
-/// run on.
+/// run on, and drops its result as soon as there is one.
 #[must_use = "the work runs on, but its result and any error are lost"]
 pub struct Handle<T, E = TaskError> {
     /// Its future's output is a `Result<T, E>`.
     pub(super) task: Task,
     cancels_on_drop: bool,
+    /// The result has not been taken, and may have a destructor of the user's.
+    must_drop_result: bool,
     /// The result is read back as exactly this type.
     result: Invariant<Result<T, E>>,
 }
@@ -41,7 +45,9 @@ impl<T: Send + 'static, E: From<TaskError> + Send + 'static> Handle<T, E> {
         future: impl Future<Output = Result<T, E>> + Send + 'static,
     ) -> (Self, Task) {
         let [task, other] = Task::new(tier, label, runner, has_known_producer, future);
-        (Self { task, cancels_on_drop: false, result: PhantomData }, other)
+        let must_drop_result = needs_drop::<T>()
+            || (needs_drop::<E>() && TypeId::of::<E>() != TypeId::of::<TaskError>());
+        (Self { task, cancels_on_drop: false, must_drop_result, result: PhantomData }, other)
     }
 
     #[inline]
@@ -62,12 +68,13 @@ impl<T: Send + 'static, E: From<TaskError> + Send + 'static> Handle<T, E> {
     /// thread has started runs right here.
     ///
     /// Inside a job, a [`promise`](crate::promise), an [`Event`](crate::Event) or a counter that
-    /// was raised by hand may be waiting for the very thread that would block. If it is not done,
-    /// this gives [`TaskError::WouldHang`]; `.await` it or use [`then`](Self::then).
+    /// was raised by hand may be waiting for the very thread that would block. So may work that is
+    /// [bound](crate::Spawner::on_thread) to another thread. If it is not done, this gives
+    /// [`TaskError::WouldHang`]; `.await` it or use [`then`](Self::then).
     #[track_caller]
     pub fn wait(mut self) -> Result<T, E> {
         if !self.is_done() {
-            if !self.task.has_known_producer && current::is_in_job() {
+            if !self.task.is_sure_to_end_here() && current::is_in_job() {
                 return Err(TaskError::WouldHang(self.task.label).into());
             }
             wait::wait(&self.task, None);
@@ -95,6 +102,7 @@ impl<T: Send + 'static, E: From<TaskError> + Send + 'static> Handle<T, E> {
     fn take(&mut self) -> Option<Result<T, E>> {
         // SAFETY: the task is done, this is its only handle, and the type is its future's output.
         let result = self.is_done().then(|| unsafe { self.task.exchange::<Result<T, E>>(None) })?;
+        self.must_drop_result = false;
         let result = result.expect("a handle is not polled again after it gave its result");
         Some(result.unwrap_or_else(|error| Err(error.into())))
     }
@@ -104,7 +112,7 @@ impl<T, E> Handle<T, E> {
     /// Whether the result is there.
     #[inline]
     pub fn is_done(&self) -> bool {
-        self.task.state.get().is_done()
+        self.task.is_done()
     }
 
     /// The last fraction that the work gave to [`report_progress`](crate::report_progress): 0
@@ -147,6 +155,9 @@ impl<T, E> Drop for Handle<T, E> {
     fn drop(&mut self) {
         if self.cancels_on_drop && !self.is_done() {
             inline::defer(inline::Step::Cancel(self.task.clone()));
+        }
+        if self.must_drop_result {
+            self.task.orphan();
         }
     }
 }

@@ -1,20 +1,30 @@
 //! Does follow-up steps on the thread that caused them, in a loop, so that a chain of any length
 //! uses no more stack than one link.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::ptr;
 
 use super::Task;
 use crate::Tier;
+use crate::pool::OnExit;
 
 pub(super) enum Step {
     Run(Task),
     Cancel(Task),
 }
 
+type Steps = RefCell<VecDeque<Step>>;
+
 thread_local! {
-    /// `Some` while a call further up this thread's stack is working through the steps.
-    static STEPS: RefCell<Option<VecDeque<Step>>> = const { RefCell::new(None) };
+    /// Null, or the queue of a call further up this thread's stack that is working through it.
+    /// It has no destructor, so it still works while the thread ends.
+    static STEPS: Cell<*const Steps> = const { Cell::new(ptr::null()) };
+}
+
+fn with_steps<R>(body: impl FnOnce(Option<&Steps>) -> R) -> R {
+    // SAFETY: see `STEPS`.
+    body(unsafe { STEPS.get().as_ref() })
 }
 
 impl Step {
@@ -27,20 +37,20 @@ impl Step {
 }
 
 pub(super) fn defer(step: Step) {
-    let mut step = Some(step);
-    let enqueue = |steps: &RefCell<Option<VecDeque<Step>>>| match &mut *steps.borrow_mut() {
-        Some(steps) => steps.extend(step.take()),
-        idle => *idle = Some(VecDeque::new()),
-    };
-    // A thread that is ending has no queue left, and takes the step directly.
-    let has_queue = STEPS.try_with(enqueue).is_ok();
-    let Some(first) = step else { return };
-    if !has_queue {
-        return first.take();
-    }
-    let _idle_again = crate::pool::OnExit(|()| drop(STEPS.take()), ());
-    first.take();
-    while let Some(next) = STEPS.with_borrow_mut(|steps| steps.as_mut()?.pop_front()) {
-        next.take();
+    with_steps(|steps| match steps {
+        Some(steps) => steps.borrow_mut().push_back(step),
+        None => {
+            let steps = Steps::default();
+            let _restore = OnExit(|outer| STEPS.set(outer), STEPS.replace(&steps));
+            step.take();
+            catch_up();
+        }
+    });
+}
+
+/// Takes the steps that this thread has put off. It must, before it blocks inside one of them.
+pub(super) fn catch_up() {
+    while let Some(step) = with_steps(|steps| steps?.borrow_mut().pop_front()) {
+        step.take();
     }
 }

@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 use std::ptr;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::record::Runner;
-use super::{Task, TaskError, inline, queue};
+use super::{Task, TaskError, contain, inline, queue};
 use crate::pool::{Context, OnExit, Pool};
 use crate::protocol::task_state::{Note, Snapshot};
 use crate::{Tier, current};
@@ -25,6 +26,25 @@ impl Task {
         match &self.runner {
             Runner::Pool(pool, _) => Some(pool),
             Runner::Waker | Runner::Promise => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_done(&self) -> bool {
+        self.state.get().is_done()
+    }
+
+    /// Whether a job on any thread can block on it, and be sure to wake.
+    pub(super) fn is_sure_to_end(&self) -> bool {
+        (self.has_known_producer && !self.runner.is_bound()) || self.is_done()
+    }
+
+    /// Whether a job on this thread can.
+    #[inline]
+    pub(super) fn is_sure_to_end_here(&self) -> bool {
+        match &self.runner {
+            Runner::Pool(pool, Some(thread)) if pool.is_current(*thread) => self.has_known_producer,
+            _ => self.is_sure_to_end(),
         }
     }
 
@@ -62,7 +82,7 @@ impl Task {
         let _restore = OnExit(|outer| RUNNING.set(outer), RUNNING.replace(self));
         // SAFETY: only `run_claimed` calls this, and it finishes a task that has stored a result.
         let poll = || TaskError::catch(&self.label, || unsafe { self.poll_future() });
-        current::as_job(&self.label, || {
+        current::as_task(self, || {
             Context::with(|cx| match cx {
                 Some(cx) => cx.in_tier(tier, poll),
                 None => poll(),
@@ -96,7 +116,31 @@ impl Task {
             self.forget_awaited();
         }
         if before.has(Note::Held) {
-            self.holder.wake();
+            contain(|| self.holder.wake());
+            self.drop_if_orphaned();
+        }
+    }
+
+    /// Has the result dropped as soon as there is one. Links, queues and watchdogs can keep the
+    /// record for much longer, and must not put off a destructor that others may be waiting for.
+    ///
+    /// Only for the handle, as its last act.
+    pub(super) fn orphan(&self) {
+        // Pairs with the swap in `drop_if_orphaned`.
+        self.orphaned.store(true, Release);
+        // Either this sees the task done, or whoever finishes it sees the note, and so the flag.
+        if self.is_done() || self.state.note(Note::Held).is_done() {
+            self.drop_if_orphaned();
+        }
+    }
+
+    /// Only for a task that is done.
+    #[inline]
+    fn drop_if_orphaned(&self) {
+        // The swap pairs with the store in `orphan`.
+        if self.orphaned.load(Relaxed) && self.orphaned.swap(false, Acquire) {
+            // SAFETY: rule 2: the task is done, and this thread cleared the flag.
+            unsafe { self.clear(None) };
         }
     }
 
@@ -105,7 +149,7 @@ impl Task {
     /// The caller has claimed the task.
     pub(super) unsafe fn fail(&self, error: TaskError) {
         // SAFETY: the caller's promise.
-        unsafe { self.store_error(error) };
+        unsafe { self.clear(Some(error)) };
         self.finish();
     }
 

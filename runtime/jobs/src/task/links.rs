@@ -1,9 +1,10 @@
 //! Which tasks a task awaits, and the inheritance of tiers along those links.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicU32;
-use std::task::Waker;
+use std::sync::{Arc, Mutex, Weak};
+use std::task::Wake;
 
+use super::wait::Blocked;
 use super::{Task, queue};
 use crate::protocol::task_state::{Note, Snapshot};
 use crate::{Tier, lock};
@@ -14,7 +15,7 @@ pub(crate) struct Links {
     /// The tasks that were pending in its last poll.
     awaited: Mutex<Vec<Task>>,
     /// Blocked threads that need this task, and may be able to run it or what it awaits.
-    watchers: Mutex<Vec<Waker>>,
+    watchers: Mutex<Vec<Weak<Blocked>>>,
     /// The bits of a fraction. It orders nothing.
     pub(super) progress: AtomicU32,
 }
@@ -30,7 +31,7 @@ impl Task {
         // Finished tasks are let go whenever the list would grow, which keeps this amortised.
         let is_full = awaited.len() == awaited.capacity();
         let finished: Vec<_> = if is_full {
-            awaited.extract_if(.., |task| task.state.get().is_done()).collect()
+            awaited.extract_if(.., |task| task.is_done()).collect()
         } else {
             Vec::new()
         };
@@ -48,24 +49,24 @@ impl Task {
     }
 
     pub(super) fn forget_awaited(&self) {
-        let mut awaited = std::mem::take(&mut *lock(&self.links().awaited));
-        awaited.clear();
+        // Bound to a name, so that the tasks are dropped after the lock is released.
+        let _awaited = std::mem::take(&mut *lock(&self.links().awaited));
     }
 
     /// Adds the unfinished tasks that this one awaits to `list`, the first one last.
     pub(super) fn list_awaited(&self, list: &mut impl Extend<Self>) {
         if let Some(links) = self.links.get() {
             let awaited = lock(&links.awaited);
-            list.extend(awaited.iter().rev().filter(|task| !task.state.get().is_done()).cloned());
+            list.extend(awaited.iter().rev().filter(|task| !task.is_done()).cloned());
         }
     }
 
     /// Has `watcher` woken when the task is next queued or suspended. Returns its state now.
-    pub(super) fn watch(&self, watcher: &Waker) -> Snapshot {
+    pub(super) fn watch(&self, watcher: &Arc<Blocked>) -> Snapshot {
         let mut watchers = lock(&self.links().watchers);
-        if !watchers.iter().any(|known| known.will_wake(watcher)) {
-            watchers.push(watcher.clone());
-        }
+        // Waits that have ended would otherwise pile up on a task that outlives them.
+        watchers.retain(|known| known.strong_count() > 0 && known.as_ptr() != Arc::as_ptr(watcher));
+        watchers.push(Arc::downgrade(watcher));
         drop(watchers);
         self.state.note(Note::Watched)
     }
@@ -74,7 +75,7 @@ impl Task {
     pub(super) fn tell_watchers(&self, state: Snapshot) {
         if state.has(Note::Watched) {
             let watchers = std::mem::take(&mut *lock(&self.links().watchers));
-            watchers.into_iter().for_each(Waker::wake);
+            watchers.iter().filter_map(Weak::upgrade).for_each(Wake::wake);
         }
     }
 

@@ -17,6 +17,7 @@ mod promise;
 mod queue;
 mod record;
 mod wait;
+mod waker;
 mod watchdog;
 
 pub use checkpoint::{checkpoint, is_cancelled, pause, report_progress};
@@ -24,6 +25,7 @@ pub use combine::{all, any};
 pub use counter::Counter;
 pub(crate) use due::DueTasks;
 pub use error::TaskError;
+use error::contain;
 pub(crate) use error::discard;
 pub use event::{Event, Member, WaitGroup};
 pub use handle::Handle;

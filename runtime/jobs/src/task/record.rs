@@ -2,24 +2,24 @@
 //!
 //! Who may touch the stage:
 //! 1. The thread that claimed the task, until it suspends or finishes it.
-//! 2. Once the task is done, the handle.
+//! 2. Once the task is done, the handle; and after the handle, whoever clears `orphaned`.
 //! 3. Whoever drops the last reference.
 
 use std::cell::UnsafeCell;
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, offset_of};
 use std::ops::Deref;
 use std::pin::Pin;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::task::{Context, RawWaker, RawWakerVTable, Waker};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::task::Context;
 
 use atomic_waker::AtomicWaker;
 use once_cell::race::OnceBox;
 use tactus_profiler::Label;
 
 use super::links::Links;
-use super::{TaskError, discard, watchdog};
+use super::{TaskError, contain, discard, watchdog};
 use crate::Tier;
 use crate::pool::{PoolRef, ThreadNumber};
 use crate::protocol::task_state::TaskState;
@@ -34,14 +34,23 @@ pub(crate) enum Runner {
     Promise,
 }
 
+impl Runner {
+    #[inline]
+    pub(super) fn is_bound(&self) -> bool {
+        matches!(self, Self::Pool(_, Some(_)))
+    }
+}
+
 pub(crate) struct Header {
     references: AtomicU32,
     pub(super) state: TaskState,
     /// Whether blocking on it is sure to end: false if it needs code that may never get a thread.
     pub(super) has_known_producer: bool,
+    /// The handle is gone, and has left a result that nobody has dropped yet.
+    pub(super) orphaned: AtomicBool,
     operations: &'static Operations,
     pub(super) runner: Runner,
-    pub(super) label: Label,
+    pub(crate) label: Label,
     /// The handle's holder, woken when the task is done.
     pub(super) holder: AtomicWaker,
     pub(super) links: OnceBox<Links>,
@@ -63,7 +72,8 @@ enum Stage<F: Future> {
 /// Each takes a pointer to a `Record<F>`, for the `F` that the table was made for.
 struct Operations {
     poll: unsafe fn(NonNull<Header>, &mut Context) -> bool,
-    fail: unsafe fn(NonNull<Header>, TaskError),
+    /// Drops what is in the stage, and leaves the error there.
+    clear: unsafe fn(NonNull<Header>, Option<TaskError>),
     /// Swaps a finished stage with the `Option<Result<F::Output, TaskError>>` pointed to.
     exchange: unsafe fn(NonNull<Header>, *mut ()),
     free: unsafe fn(NonNull<Header>),
@@ -94,6 +104,7 @@ impl Task {
             references: AtomicU32::new(2),
             state: TaskState::new(tier, !matches!(runner, Runner::Promise)),
             has_known_producer,
+            orphaned: AtomicBool::new(false),
             operations: &Record::<F>::OPERATIONS,
             runner,
             label,
@@ -115,17 +126,19 @@ impl Task {
     #[inline]
     pub(super) unsafe fn poll_future(&self) -> bool {
         // SAFETY: the waker borrows this reference, and is never dropped.
-        let waker = ManuallyDrop::new(unsafe { Waker::new(self.0.as_ptr().cast(), &WAKER) });
+        let waker = unsafe { self.waker() };
         // SAFETY: rule 1.
         unsafe { (self.operations.poll)(self.0, &mut Context::from_waker(&waker)) }
     }
 
+    /// Drops the future or its result, and stores `error`. It does not panic.
+    ///
     /// # Safety
     ///
-    /// The caller has claimed the task.
-    pub(super) unsafe fn store_error(&self, error: TaskError) {
-        // SAFETY: rule 1.
-        unsafe { (self.operations.fail)(self.0, error) }
+    /// Rule 1 or 2 gives the stage to the caller.
+    pub(super) unsafe fn clear(&self, error: Option<TaskError>) {
+        // SAFETY: the caller's promise.
+        unsafe { (self.operations.clear)(self.0, error) }
     }
 
     /// Stores `result`, and returns the result that was there.
@@ -141,6 +154,21 @@ impl Task {
         result
     }
 
+    /// The label's address, from which [`of_label`](Self::of_label) finds the task again.
+    #[inline]
+    pub(crate) fn label_pointer(&self) -> *const Label {
+        self.0.as_ptr().wrapping_byte_add(offset_of!(Header, label)).cast()
+    }
+
+    /// # Safety
+    ///
+    /// `label` is from [`label_pointer`](Self::label_pointer), of a reference that outlives this.
+    #[inline]
+    pub(crate) unsafe fn of_label(label: *const Label) -> ManuallyDrop<Self> {
+        let header = label.cast_mut().wrapping_byte_sub(offset_of!(Header, label));
+        ManuallyDrop::new(Self(NonNull::new(header.cast()).expect("a task's address")))
+    }
+
     /// Turns this reference into a number, for a deque.
     #[inline]
     pub(super) fn into_address(self) -> usize {
@@ -149,7 +177,8 @@ impl Task {
 
     /// # Safety
     ///
-    /// `address` is from [`into_address`](Self::into_address), and is turned back only once.
+    /// `address` stands for one reference, as from [`into_address`](Self::into_address), and that
+    /// reference is dropped only once.
     #[inline]
     pub(super) unsafe fn from_address(address: usize) -> Self {
         Self(NonNull::new(ptr::with_exposed_provenance_mut(address)).expect("a task's address"))
@@ -197,7 +226,7 @@ impl Drop for Task {
 impl<F: Future> Record<F> {
     const OPERATIONS: Operations = Operations {
         poll: Self::poll,
-        fail: Self::fail,
+        clear: Self::clear,
         exchange: Self::exchange,
         free: Self::free,
     };
@@ -219,12 +248,11 @@ impl<F: Future> Record<F> {
         polled.map(|output| *stage = Stage::Ready(output)).is_ready()
     }
 
-    unsafe fn fail(header: NonNull<Header>, error: TaskError) {
+    unsafe fn clear(header: NonNull<Header>, error: Option<TaskError>) {
         // SAFETY: the caller's promise.
         let stage = unsafe { Self::stage(header) };
-        // The assignment happens even if the future's destructor panics.
-        let assign = std::panic::AssertUnwindSafe(|| *stage = Stage::Failed(Box::new(error)));
-        discard(std::panic::catch_unwind(assign));
+        // The assignment happens even if the old value's destructor panics.
+        contain(|| *stage = error.map(Box::new).map_or(Stage::Taken, Stage::Failed));
     }
 
     unsafe fn exchange(header: NonNull<Header>, other: *mut ()) {
@@ -247,27 +275,4 @@ impl<F: Future> Record<F> {
         // SAFETY: `Task::new` leaked this box, and no reference is left.
         discard(unsafe { Box::from_raw(header.cast::<Self>().as_ptr()) });
     }
-}
-
-/// A waker's data is a task's header, and an owned waker holds one reference.
-static WAKER: RawWakerVTable = RawWakerVTable::new(
-    |data| {
-        // SAFETY: the waker that is being cloned holds or borrows a reference.
-        std::mem::forget(Task::clone(&*unsafe { waker_task(data) }));
-        RawWaker::new(data, &WAKER)
-    },
-    // SAFETY: this waker is used up, so its reference is ours.
-    |data| ManuallyDrop::into_inner(unsafe { waker_task(data) }).wake(),
-    // SAFETY: the waker holds or borrows a reference for the length of the call.
-    |data| unsafe { waker_task(data) }.wake(),
-    // SAFETY: this waker is used up, so its reference is ours.
-    |data| drop(ManuallyDrop::into_inner(unsafe { waker_task(data) })),
-);
-
-/// # Safety
-///
-/// `data` is that of a live waker with the table above.
-unsafe fn waker_task(data: *const ()) -> ManuallyDrop<Task> {
-    // SAFETY: `poll_future` made it from a `NonNull`.
-    ManuallyDrop::new(Task(unsafe { NonNull::new_unchecked(data.cast_mut().cast()) }))
 }

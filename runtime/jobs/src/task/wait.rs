@@ -1,5 +1,6 @@
 //! Blocks a thread on a task or a future.
 
+use std::collections::BTreeMap;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{self, Poll, Wake, Waker};
@@ -9,18 +10,23 @@ use tactus_platform::Parker;
 use tactus_profiler::Label;
 
 use super::record::Runner;
-use super::{Task, queue, watch_span};
-use crate::Tier;
+use super::{Task, inline, queue, watch_span};
 use crate::pool::{Context, Patience, Spinner};
 use crate::protocol::task_state::Note;
+use crate::{Tier, current};
 
 /// A blocked thread that is woken again and again to find its work taken holds back for longer
 /// each time, up to this. Tasks that wake one another then stay on one core.
 const LONGEST_HOLD_BACK: Duration = Duration::from_micros(64);
 
+/// A job that waits runs what it waits for on top of its own stack. With less than this left, it
+/// goes on in a new segment, so that no chain of waits overflows a thread's stack.
+const LEAST_STACK: usize = 512 << 10;
+const STACK_SEGMENT: usize = 8 << 20;
+
 /// Each wait has its own, so that a wait nested inside it cannot use up its wake-up.
 #[derive(Default)]
-struct Blocked(Parker);
+pub(super) struct Blocked(Parker);
 
 impl Wake for Blocked {
     fn wake(self: Arc<Self>) {
@@ -31,6 +37,7 @@ impl Wake for Blocked {
 impl Blocked {
     /// Returns false if `deadline` passed before a wake-up came.
     fn until_woken(&self, deadline: Option<Instant>) -> bool {
+        inline::catch_up();
         let (mut spinner, mut parked) = (Spinner::new(Patience::Brief), None);
         Context::with(|cx| {
             while parked.is_none() && !self.0.is_unparked() {
@@ -58,27 +65,35 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
 /// Returns when `task` is done or `deadline` has passed. Only for its handle's holder.
 #[track_caller]
 pub(super) fn wait(task: &Task, deadline: Option<Instant>) {
-    let tier = Context::with(|cx| cx.map_or(Tier::Normal, Context::tier));
-    let tier = Task::with_running(|running| running.map_or(tier, |own| own.state.get().tier()));
-    Task::with_running(|running| running.map(|own| own.await_task(task)));
-    if !(deadline.is_none() && run_here(task, tier) && task.state.get().is_done()) {
-        block(task, tier, deadline, Label::new("wait for a handle"));
-    }
-    Task::with_running(|running| running.map(|own| own.stop_awaiting(task)));
+    let label = Label::new("wait for a handle");
+    let finish = |tier| {
+        if !(deadline.is_none() && run_here(task, tier) && task.is_done()) {
+            block(task, tier, deadline, label);
+        }
+    };
+    let tier = Context::with(|cx| cx.map(Context::tier));
+    current::with_task(|own| match own {
+        None => finish(tier.unwrap_or(Tier::Normal)),
+        Some(own) => {
+            own.await_task(task);
+            let tier = own.state.get().tier().max(tier.unwrap_or(Tier::Background));
+            stacker::maybe_grow(LEAST_STACK, STACK_SEGMENT, || finish(tier));
+            own.stop_awaiting(task);
+        }
+    });
 }
 
 fn block(task: &Task, tier: Tier, deadline: Option<Instant>, label: Label) {
     let (_zone, _span) = (label.zone(), watch_span(label, Some(task)));
     task.raise(tier);
     let blocked = Arc::new(Blocked::default());
-    let waker = Waker::from(blocked.clone());
-    task.holder.register(&waker);
+    task.holder.register(&Waker::from(blocked.clone()));
     task.state.note(Note::Held);
-    let is_done = || task.state.get().is_done();
+    let is_done = || task.is_done();
     let mut hold_back = Duration::from_nanos(250);
     while !is_done() {
         if deadline.is_none() {
-            run_dependencies(task, tier, &waker);
+            run_dependencies(task, tier, &blocked);
         }
         if is_done() || !blocked.until_woken(deadline) {
             break;
@@ -94,22 +109,22 @@ fn block(task: &Task, tier: Tier, deadline: Option<Instant>, label: Label) {
 /// Polls `task` if it is queued and may run on this thread, where its loops get the pool's help.
 #[inline]
 fn run_here(task: &Task, tier: Tier) -> bool {
-    let run = || task.try_run(tier, |_| true);
     match &task.runner {
         _ if !task.state.get().is_queued() => false,
         Runner::Pool(pool, thread) => {
             thread.is_none_or(|thread| pool.is_current(thread))
                 && Context::visit(pool.shared(), |cx| {
                     queue::withdraw(cx, task);
-                    run()
+                    task.try_run(tier, |_| true)
                 })
         }
-        Runner::Waker | Runner::Promise => run(),
+        // It keeps its tier: only `raise` passes one on to all of its parts.
+        Runner::Waker | Runner::Promise => task.try_run(Tier::Background, |_| true),
     }
 }
 
 /// Runs all that is ready of `root` and what it awaits, and leaves `watcher` on the rest.
-fn run_dependencies(root: &Task, tier: Tier, watcher: &Waker) {
+fn run_dependencies(root: &Task, tier: Tier, watcher: &Arc<Blocked>) {
     /// Each task is looked at again after its dependencies, which may have woken it.
     struct Stack(Vec<(Task, bool)>);
     impl Extend<Task> for Stack {
@@ -118,18 +133,27 @@ fn run_dependencies(root: &Task, tier: Tier, watcher: &Waker) {
         }
     }
     let mut stack = Stack(vec![(root.clone(), false)]);
-    while let Some((task, explored)) = stack.0.pop().filter(|_| !root.state.get().is_done()) {
-        if run_here(&task, tier) {
-            stack.0.push((task, false));
-        } else if !task.state.get().is_done() {
+    // Many fences can lead to one counter, and stale links can form a ring. Holding each task keeps
+    // its address from being reused.
+    let mut seen = BTreeMap::new();
+    while let Some((task, explored)) = stack.0.pop().filter(|_| !root.is_done()) {
+        if !run_here(&task, tier) {
+            if task.is_done() {
+                continue;
+            }
             // Whatever happens to it after this state, the watcher is woken.
             let state = task.watch(watcher);
-            if state.is_queued() && run_here(&task, tier) {
-                stack.0.push((task, false));
-            } else if state.is_waiting() && !explored {
+            let is_new = state.is_waiting() && !explored;
+            if is_new && seen.insert(task.address(), task.clone()).is_none() {
                 stack.0.push((task.clone(), true));
                 task.list_awaited(&mut stack);
             }
+            if !(state.is_queued() && run_here(&task, tier)) {
+                continue;
+            }
         }
+        // It may now await other tasks.
+        seen.remove(&task.address());
+        stack.0.push((task, false));
     }
 }
