@@ -3,7 +3,10 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use tactus_jobs::{TaskError, Tier, block_on, checkpoint, for_each, is_cancelled, pause};
+use tactus_jobs::{
+    TaskError, Tier, block_on, checkpoint, for_each, is_cancelled, join, pause, report_progress,
+    scope,
+};
 
 use crate::support::*;
 
@@ -108,4 +111,70 @@ fn a_loop_inside_background_work_stays_on_background_threads() {
     let mut names = names.events();
     names.sort();
     assert_eq!(names, ["background-0", "background-1", "background-2"]);
+}
+
+#[test]
+fn progress_is_what_the_work_last_reported() {
+    let (jobs, reported, seen) = (pool(0, 1), Gate::default(), Gate::default());
+    let gates = (reported.clone(), seen.clone());
+    let busy = occupy(&jobs, Tier::Background);
+    let mut job = jobs.run(Tier::Background, "bake", move || {
+        for (step, fraction) in (1..).zip([0.25, f32::NAN, 7.0, 0.5]) {
+            report_progress(fraction);
+            gates.0.open();
+            gates.1.wait_for(step);
+        }
+    });
+    assert_eq!(job.progress(), 0.0);
+    drop(busy);
+    for (step, fraction) in (1..).zip([0.25, 0.0, 1.0, 0.5]) {
+        reported.wait_for(step);
+        assert_eq!(job.progress(), fraction);
+        seen.open();
+    }
+    block_on(&mut job).unwrap();
+    assert_eq!(job.progress(), 1.0);
+}
+
+#[test]
+fn a_jobs_helpers_see_its_cancellation_and_report_its_progress() {
+    let (jobs, helping, cancelled) = (pool(0, 2), Gate::default(), Gate::default());
+    let gates = (helping.clone(), cancelled.clone());
+    let job = jobs.run(Tier::Background, "bake", move || {
+        let mut seen = false;
+        let help = || {
+            report_progress(0.5);
+            gates.0.open();
+            gates.1.wait();
+            seen = is_cancelled();
+        };
+        join(|| gates.1.wait(), || scope(|scope| scope.spawn_named("part", help)));
+        seen
+    });
+    helping.wait();
+    assert_eq!(job.progress(), 0.5);
+    job.cancel();
+    cancelled.open();
+    assert!(block_on(job).unwrap());
+}
+
+#[test]
+fn a_task_stops_at_its_next_pause_when_it_or_the_scheduler_is_cancelled() {
+    for stop_scheduler in [false, true] {
+        let (jobs, started) = (pool(1, 1), Gate::default());
+        let announce = started.clone();
+        let task = jobs.run_async(Tier::Background, "endless", async move {
+            announce.open();
+            loop {
+                pause().await;
+            }
+        });
+        started.wait();
+        if stop_scheduler {
+            drop(jobs)
+        } else {
+            task.cancel()
+        }
+        assert_eq!(failure::<()>(block_on(task)), ("cancelled", "endless"));
+    }
 }

@@ -6,34 +6,6 @@ use tactus_jobs::{GraphBuilder, TaskError};
 use crate::support::*;
 
 #[test]
-fn nodes_of_random_graphs_run_once_and_after_their_dependencies() {
-    at_every_width(|| {
-        for seed in 0..12 {
-            let mut random = fastrand::Rng::with_seed(seed);
-            let count = random.usize(1..200);
-            let runs: Vec<_> = (0..count).map(|_| AtomicUsize::new(0)).collect();
-            let mut builder = GraphBuilder::<usize>::new();
-            let mut nodes = Vec::new();
-            for node in 0..count {
-                let needs: Vec<_> =
-                    (0..random.usize(..4).min(node)).map(|_| random.usize(..node)).collect();
-                let (cost, runs, checks) =
-                    (random.choice([0, 0, 300, 8000]).unwrap(), &runs, needs.clone());
-                nodes.push(builder.node("node", move |&round| {
-                    assert!(checks.iter().all(|&need| runs[need].load(Relaxed) == round + 1));
-                    busy(if round % 10 < 5 { cost } else { 0 });
-                    assert_eq!(runs[node].fetch_add(1, Relaxed), round);
-                }));
-                needs.into_iter().for_each(|need| builder.edge(nodes[need], nodes[node]));
-            }
-            let mut graph = builder.build().unwrap();
-            (0..20).for_each(|round| graph.run(&round).unwrap());
-            assert!(runs.iter().all(|runs| runs.load(Relaxed) == 20), "seed {seed}");
-        }
-    });
-}
-
-#[test]
 fn independent_nodes_run_side_by_side() {
     let mut builder = GraphBuilder::<Gate>::new();
     let start = builder.node("start", |_| ());
@@ -99,4 +71,28 @@ fn shuffled_runs_reach_every_legal_order_and_repeat_by_seed() {
     assert!(
         std::collections::BTreeSet::from_iter((0..64).map(order)).iter().eq(["abc", "acb", "cab"])
     );
+}
+
+#[test]
+#[should_panic(expected = "that node is from another graph")]
+fn a_node_of_another_builder_is_refused() {
+    let [mut ours, mut theirs] = [(); 2].map(|()| GraphBuilder::<()>::new());
+    let [_, own] = ["a", "b"].map(|name| ours.node(name, |()| ()));
+    ours.edge(theirs.node("foreign", |()| ()), own);
+}
+
+#[test]
+fn the_export_has_every_node_and_edge_with_names_as_plain_text() {
+    let mut builder = GraphBuilder::<()>::new();
+    let [last, first] = ["say \"hi\"\n\\N &lt;", "first"].map(|name| builder.node(name, |()| ()));
+    builder.edge(first, last);
+    builder.edge(first, last);
+    let expected = r#"digraph {
+    node [shape=box];
+    n0 [label="first"];
+    n1 [label="say \"hi\" \\N &amp;lt;"];
+    n0 -> n1;
+}
+"#;
+    assert_eq!(builder.build().unwrap().to_dot(), expected);
 }

@@ -1,6 +1,9 @@
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Wake, Waker};
 use std::time::{Duration, Instant};
 
-use tactus_jobs::{Handle, TaskError, Tier, block_on, promise};
+use tactus_jobs::{Handle, TaskError, Tier, all, block_on, promise};
 
 use crate::support::*;
 
@@ -108,4 +111,115 @@ fn stopping_the_scheduler_fails_a_long_chain_and_all_later_work() {
     let late: Handle<()> = spawner.run(Tier::Normal, "late", || ());
     assert!(matches!(last.wait(), Err(TaskError::Cancelled(_))));
     assert!(matches!(late.wait(), Err(TaskError::Cancelled(_))));
+}
+
+#[test]
+fn only_a_handle_that_asked_for_it_cancels_on_drop() {
+    let [(kept, plain), (cancelled, eager)] = ["plain", "eager"].map(number);
+    drop((plain, eager.cancel_on_drop()));
+    assert_eq!((kept.is_cancelled(), cancelled.is_cancelled()), (false, true));
+    cancelled.fulfil_with(|| std::process::abort());
+}
+
+#[test]
+fn a_promise_passes_on_the_panic_of_its_work() {
+    let (answer, handle) = number("answer");
+    answer.fulfil_with(|| fail("snap"));
+    assert_eq!(failure(handle.wait()), ("panicked", "answer"));
+}
+
+#[test]
+fn any_future_runs() {
+    let jobs = pool(1, 1);
+    let mut polls = 0;
+    let woken_by_threads = std::future::poll_fn(move |cx| {
+        polls += 1;
+        if polls == 5 {
+            return std::task::Poll::Ready(polls);
+        }
+        let waker = cx.waker().clone();
+        std::thread::spawn(|| waker.wake());
+        std::task::Poll::Pending
+    });
+    assert_eq!(jobs.run_async(Tier::Normal, "foreign", woken_by_threads).wait().unwrap(), 5);
+}
+
+#[test]
+fn a_result_that_nobody_can_take_is_dropped_while_its_task_is_still_listed() {
+    let jobs = pool(1, 1);
+    for handle_goes_first in [true, false] {
+        let (result, (answer, handle)) = (Arc::new(()), promise::<_, TaskError>("answer"));
+        jobs.set_due(&handle, 1000);
+        let handle = (!handle_goes_first).then_some(handle);
+        answer.fulfil(Ok(result.clone()));
+        drop(handle);
+        assert_eq!(Arc::strong_count(&result), 1);
+    }
+}
+
+#[test]
+fn a_result_is_dropped_once_when_its_handle_races_its_job() {
+    let (jobs, drops) = (pool(2, 1), Gate::default());
+    for round in 0..3000 {
+        let drops = drops.clone();
+        let handle = jobs.run(Tier::Normal, "race", || OnDrop(move || drops.open()));
+        busy(round % 50 * 20);
+        drop(handle);
+    }
+    drops.wait_for(3000);
+    drop(jobs);
+    assert_eq!(drops.count(), 3000);
+}
+
+#[test]
+fn a_waker_that_panics_does_not_stop_the_worker() {
+    struct Fragile;
+    impl Wake for Fragile {
+        fn wake(self: Arc<Self>) {
+            fail("waker");
+        }
+    }
+    let jobs = pool(1, 1);
+    let busy = occupy(&jobs, Tier::Normal);
+    let mut handle = jobs.run(Tier::Normal, "watched", || 1);
+    let waker = Waker::from(Arc::new(Fragile));
+    assert!(Pin::new(&mut handle).poll(&mut Context::from_waker(&waker)).is_pending());
+    drop(busy);
+    drop(occupy(&jobs, Tier::Normal));
+    assert_eq!(handle.wait().unwrap(), 1);
+}
+
+#[test]
+fn destructors_that_panic_do_not_stop_the_worker() {
+    let (jobs, fragile) = (pool(1, 1), || OnDrop(|| fail("destructor")));
+    let busy = occupy(&jobs, Tier::Normal);
+    drop(jobs.run(Tier::Normal, "result", fragile));
+    let payload =
+        jobs.run(Tier::Normal, "payload", move || std::panic::resume_unwind(Box::new(fragile())));
+    let captured = fragile();
+    let capture = jobs.run(Tier::Normal, "capture", || drop(captured));
+    capture.cancel();
+    drop(busy);
+    drop(occupy(&jobs, Tier::Normal));
+    assert_eq!(failure::<()>(payload.wait()), ("panicked", "payload"));
+    assert_eq!(failure(capture.wait()), ("cancelled", "capture"));
+}
+
+#[test]
+fn a_conversion_that_panics_fails_only_the_handle_that_made_it() {
+    struct Fragile(String);
+    impl From<TaskError> for Fragile {
+        fn from(error: TaskError) -> Self {
+            if matches!(error, TaskError::Abandoned(_)) {
+                fail("from")
+            } else {
+                Self(error.to_string())
+            }
+        }
+    }
+    let (answer, handle) = promise::<(), Fragile>("answer");
+    let combined = all([handle]);
+    drop(answer);
+    let Err(Fragile(message)) = combined.wait() else { panic!("it should have failed") };
+    assert!(message.starts_with("`all`") && message.ends_with("panicked: from"), "{message}");
 }

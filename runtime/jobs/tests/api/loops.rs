@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicUsize};
 
-use tactus_jobs::{ParallelSlice, Tier, for_each};
+use tactus_jobs::{ParallelSlice, Tier, chunks, chunks_mut, for_each, map};
 
 use crate::support::*;
 
@@ -85,4 +85,41 @@ fn a_panic_reaches_the_caller_and_the_next_loop_runs() {
             run(usize::MAX);
         }
     });
+}
+
+#[test]
+fn zipped_items_stay_in_step() {
+    at_every_width(|| {
+        let (mut a, mut b, c) = (vec![0; 70_001], vec![0; 70_001], Vec::from_iter(0..70_001));
+        for_each((&mut a, &c), |(a, c)| *a = c + 1);
+        for_each((&mut b, &a, &c), |(b, a, c)| *b = a + c);
+        for_each((0..c.len(), &mut a, &b[..], &c), |(at, a, b, c)| *a += at + b + c);
+        assert!(a.iter().enumerate().all(|(at, &a)| a == 5 * at + 2));
+    });
+}
+
+#[test]
+fn chunks_cover_a_slice_whatever_their_size() {
+    at_every_width(|| {
+        for (len, size) in [(0, 3), (1, 3), (9, 3), (1000, 7), (5, usize::MAX)] {
+            let (from, mut to) = (Vec::from_iter(0..len), vec![0; len]);
+            for_each((chunks(&from, size), chunks_mut(&mut to, size)), |(from, to)| {
+                to.copy_from_slice(from);
+            });
+            assert_eq!(to, from);
+            assert_eq!(map(chunks(&from, size), |chunk| chunk), Vec::from_iter(from.chunks(size)));
+        }
+    });
+}
+
+#[test]
+#[should_panic(expected = "items that are zipped must be of one length")]
+fn zipped_items_of_different_lengths_are_refused() {
+    for_each((0..3, &mut [0; 2]), |_| ());
+}
+
+#[test]
+#[should_panic(expected = "the chunk size must not be zero")]
+fn empty_chunks_are_refused() {
+    [0].par_chunks(0, |_, _| ());
 }

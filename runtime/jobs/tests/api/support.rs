@@ -4,11 +4,13 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
-use tactus_jobs::{Handle, Jobs, Tier};
+use tactus_jobs::{Handle, Jobs, Promise, TaskError, Tier};
 use tactus_platform::{Priority, ThreadPlan, Topology};
 
+pub const TIERS: [Tier; 3] = [Tier::Background, Tier::Normal, Tier::Critical];
+
 /// Turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A scheduler whose background threads have normal priority, so that they keep pace with tests
 /// that fill the machine.
@@ -117,4 +119,34 @@ impl<T: Clone> Log<T> {
 /// Computes for about `steps` nanoseconds.
 pub fn busy(steps: u64) {
     (0..steps).fold(1_u64, |x, _| std::hint::black_box(x.wrapping_mul(3)));
+}
+
+/// A promise of a number.
+pub fn number(name: &'static str) -> (Promise<u32>, Handle<u32>) {
+    tactus_jobs::promise(name)
+}
+
+/// Returns once the only thread of `tier` has polled all that was queued for it.
+pub fn settle(jobs: &Jobs, tier: Tier) {
+    tactus_jobs::block_on(jobs.run(tier, "settle", || ())).unwrap();
+}
+
+/// The kind of a failure, and the name of the work that it blames.
+pub fn failure<T>(result: Result<T, TaskError>) -> (&'static str, &'static str) {
+    match result.err().expect("the work should have failed") {
+        TaskError::Panicked { label, .. } => ("panicked", label.name),
+        TaskError::Cancelled(label) => ("cancelled", label.name),
+        TaskError::Abandoned(label) => ("abandoned", label.name),
+        TaskError::WouldHang(label) => ("would hang", label.name),
+        other => panic!("unknown error: {other}"),
+    }
+}
+
+/// Calls its closure when it is dropped.
+pub struct OnDrop<F: FnMut()>(pub F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
 }
