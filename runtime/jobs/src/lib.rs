@@ -13,10 +13,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`join`], [`scope`], [`for_each`] and [`Graph::run`] borrow from their caller and return when
-//! the work is done. They use the workers inside a job, [`Jobs::frame`] or [`Jobs::enter`];
-//! anywhere else the calling thread does all of the work. [`Spawner::run`] and
-//! [`Spawner::spawn`] start work that outlives its caller, and answer with a [`Handle`].
+//! # Work that borrows
+//!
+//! These return when the work is done. They use the workers inside a job, [`Spawner::frame`] or
+//! [`Spawner::enter`]; anywhere else the calling thread does all of the work.
+//!
+//! | for | use |
+//! |---|---|
+//! | two closures, or any number | [`join`], [`scope`] |
+//! | loops over ranges, slices, [`chunks`] and tuples of them | [`for_each`], [`map`], [`reduce`], [`ParallelSlice`] |
+//! | jobs with dependencies, built once and run often | [`GraphBuilder`], [`Graph`] |
+//! | scratch space with no lock | [`PerWorker`] |
+//!
+//! # Work that outlives its caller
+//!
+//! Each of these answers with a [`Handle`], which can be polled, waited on, awaited, cancelled and
+//! moved to another [`Tier`].
+//!
+//! | for | use |
+//! |---|---|
+//! | a closure, or a future | [`Spawner::run`], [`Spawner::spawn`], [`Spawner::run_async`] |
+//! | work on one named thread | [`Spawner::on_thread`] |
+//! | work after other work | [`Handle::then`], [`all`], [`any`] |
+//! | many jobs behind one fence | [`Counter`] |
+//! | a result or a signal given by hand | [`promise`], [`outside_promise`], [`Event`], [`WaitGroup`] |
+//!
+//! Long work calls [`checkpoint`] or [`pause`], [`is_cancelled`] and [`report_progress`], and can be
+//! given a frame with [`Spawner::set_due`]. [`block_on`] runs any future on the calling thread.
+//!
+//! [`lock`](mod@lock) has locks that report contention. A [`Watchdog`] explains hangs, and
+//! [`current_job_name`] and [`current_thread_name`] say where code is running.
 //!
 //! # Promises
 //!
@@ -29,6 +55,8 @@
 //! - No thread sleeps or yields. It spins briefly, then waits on a futex.
 #![allow(unsafe_code)]
 
+#[cfg(doctest)]
+mod compile_fail;
 mod current;
 mod fork;
 mod graph;
@@ -57,6 +85,10 @@ pub use task::{
     report_progress,
 };
 pub use tier::Tier;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/jobs.md")]
+mod manual {}
 
 /// Locks a mutex whose contents stay valid even if a holder panics.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
