@@ -1,4 +1,4 @@
-//! Times the Tactus scheduler beside its peers. Run it with `benches/run`.
+//! Times the Tactus scheduler and engine beside their peers. Run it with `benches/run`.
 //!
 //! # Method
 //!
@@ -16,10 +16,12 @@
 //! - Bytes per job are the peak growth of the heap while a cold scheduler queues a whole batch.
 //! - The headline is the geometric mean of peer ÷ Tactus over the timed rows that the peer
 //!   supports, with the peer's best variant in each row.
+//! - The [`engine`] rows have a table of their own, and stay out of that mean.
 //!
 //! To add a row, add a line to [`rows`].
 
 mod drivers;
+mod engine;
 mod heap;
 mod report;
 mod rows;
@@ -43,7 +45,7 @@ use clap::{Parser, ValueEnum};
 use drivers::Scheduler;
 use timing::Effort;
 
-/// Times the Tactus scheduler beside its peers.
+/// Times the Tactus scheduler and engine beside their peers.
 #[derive(Parser)]
 #[command(bin_name = "benches/run")]
 struct Options {
@@ -56,7 +58,7 @@ struct Options {
     /// Rounds to take the median of
     #[arg(long, default_value = "5", default_value_if("quick", "true", "1"))]
     rounds: NonZero<usize>,
-    /// How long each measurement of an unpaced row lasts
+    /// How long each measurement of an unpaced row lasts; of a game, ten times this
     #[arg(long, default_value = "30", default_value_if("quick", "true", "1"))]
     millis: u16,
     /// Check that everything runs, too briefly for the figures to mean anything
@@ -90,8 +92,7 @@ fn main() -> ExitCode {
 }
 
 fn compare(options: &Options) -> Result<(), Box<dyn Error>> {
-    let mut rows = rows::all();
-    rows.retain(|row| options.rows.is_empty() || options.rows.iter().any(|name| name == row.name));
+    let rows = if options.rows.is_empty() { rows::all() } else { rows::named(&options.rows) };
     let mut schedulers = Scheduler::value_variants().to_vec();
     schedulers.retain(|each| options.schedulers.is_empty() || options.schedulers.contains(each));
     let effort = Effort::new(Duration::from_millis(options.millis.into()), options.quick);
@@ -103,8 +104,8 @@ fn compare(options: &Options) -> Result<(), Box<dyn Error>> {
         fs::write(path, format!("{:#}\n", report.json()))
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     }
-    if results.failures().any(|(trial, _)| trial.scheduler.peer().is_none()) {
-        return Err("a measurement of tactus or serial failed".into());
+    if results.failures().any(|failure| failure.is_fatal) {
+        return Err("a measurement of tactus or a reference failed, or results differ".into());
     }
     Ok(())
 }

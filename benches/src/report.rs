@@ -26,15 +26,15 @@ pub struct Report<'a> {
 impl Report<'_> {
     pub fn print(&self, with_ways: bool) {
         println!("{} threads. A ratio above 1 favours Tactus.", Threads::PerCore.count());
-        let (untuned, specified) = self.rows.iter().partition(|row| row.role == Role::Untuned);
-        print_table("Workloads", self.figures(specified));
+        print_table("Workloads", self.figures(&[Role::Headline, Role::Supporting]));
         print_table("Geometric mean of the timed workloads", self.means());
-        print_table("Untuned shapes", self.figures(untuned));
+        print_table("Untuned shapes", self.figures(&[Role::Untuned]));
+        print_table("Engine (serial: no workers, or rapier alone)", self.figures(&[Role::Engine]));
         if with_ways {
             print_table("Ways (/N: items per chunk)", self.ways());
         }
-        for (_, message) in self.results.failures() {
-            println!("FAILED: {message}");
+        for failure in self.results.failures() {
+            println!("FAILED: {}", failure.message);
         }
     }
 
@@ -69,19 +69,27 @@ impl Report<'_> {
         Some(if row.metric == Metric::BackgroundCores { own / other } else { other / own })
     }
 
-    fn verdict(&self, row: &Row, target: Target, best: Option<f64>) -> [String; 2] {
+    fn verdict(&self, row: &Row, target: Target, best: Option<f64>) -> (String, String) {
         let own = self.figure(row, Scheduler::Tactus);
         let within = |times: f64, base: Option<f64>| Some(own? <= times * base?);
+        let serial = self.figure(row, Scheduler::Serial);
         let (wording, is_met) = match target {
             Target::NoSlowerThanBest => ("no slower".into(), within(NOISE_ALLOWANCE, best)),
             Target::TimesFasterThanBest(n) => (format!("{n}× faster"), within(n.recip(), best)),
             Target::WithinTimesBest(n) => (format!("≤ {n} × best"), within(n, best)),
-            Target::WithinTimesSerial(n) => {
-                (format!("≤ {n} × serial"), within(n, self.figure(row, Scheduler::Serial)))
+            Target::WithinTimesSerial(n) => (format!("≤ {n} × serial"), within(n, serial)),
+            Target::TimesFasterThanSerial(n) => {
+                (format!("{n}× faster than serial"), within(n.recip(), serial))
             }
+            Target::WithinTimesRow(n, name) => {
+                let base = self.rows.iter().find(|row| row.name == name);
+                let base = base.and_then(|base| self.figure(base, Scheduler::Tactus));
+                (format!("≤ {n} × {name}"), within(n, base))
+            }
+            Target::Under(most) => (format!("< {most}"), own.map(|own| own < most)),
             Target::AtLeast(least) => (format!("≥ {least}"), own.map(|own| own >= least)),
         };
-        [wording, cell(is_met.map(met_or_missed))]
+        (wording, cell(is_met.map(met_or_missed)))
     }
 
     /// Each line of a table with a column for each scheduler that has something to show.
@@ -96,17 +104,25 @@ impl Report<'_> {
         Lines { header, body: body.collect() }
     }
 
-    fn figures(&self, rows: Vec<&Row>) -> Lines {
+    fn figures(&self, roles: &[Role]) -> Lines {
+        let rows: Vec<_> = self.rows.iter().filter(|row| roles.contains(&row.role)).collect();
         let mut lines = self.grid(&rows, |row, each| self.figure(row, each).map(rounded));
         lines.header.extend(["best peer", "ratio"].map(String::from));
-        if rows.iter().any(|row| row.target.is_some()) {
+        if rows.iter().any(|row| !row.targets.is_empty()) {
             lines.header.extend(["target", ""].map(String::from));
         }
         for (row, line) in rows.into_iter().zip(&mut lines.body) {
             let (peer, best) = self.best(row, |each| each.peer().is_some()).unzip();
             let ratio = best.and_then(|best| self.ratio(row, best));
             line.extend([cell(peer), cell(ratio.map(|ratio| format!("{ratio:.2}")))]);
-            line.extend(row.target.into_iter().flat_map(|target| self.verdict(row, target, best)));
+            let (wordings, verdicts): (Vec<_>, Vec<_>) =
+                row.targets.iter().map(|&target| self.verdict(row, target, best)).unzip();
+            line.extend(
+                (!wordings.is_empty())
+                    .then(|| [wordings.join("\n"), verdicts.join("\n")])
+                    .into_iter()
+                    .flatten(),
+            );
         }
         lines
     }
@@ -166,6 +182,7 @@ fn met_or_missed(is_met: bool) -> &'static str {
 
 /// To about three significant digits.
 fn rounded(figure: f64) -> String {
-    let decimals = usize::from(figure < 100.0) + usize::from(figure < 10.0);
+    let decimals =
+        usize::from(figure < 100.0) + usize::from(figure < 10.0) + usize::from(figure < 1.0);
     format!("{figure:.decimals$}")
 }

@@ -1,17 +1,17 @@
 //! Every row: its workload, its sizes and its target.
 
+use crate::engine::{Chains, Commit, Sample, Scene, Swarm, Written};
 use crate::trial::{Experiment, Figures, Threads};
 use crate::work::UNIT;
 use crate::workloads::{
     Batch, Graph, Hitch, Items, JoinTree, Loop, Nest, PingPong, Setting, Shape, Workload,
 };
 
-#[derive(Clone, Copy)]
 pub struct Row {
     pub name: &'static str,
     pub experiment: Experiment,
     pub metric: Metric,
-    pub target: Option<Target>,
+    pub targets: Vec<Target>,
     pub role: Role,
 }
 
@@ -23,6 +23,8 @@ pub enum Role {
     Supporting,
     /// In the second table: a shape that the scheduler was not designed around.
     Untuned,
+    /// In the third table: the engine above the scheduler.
+    Engine,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +34,10 @@ pub enum Metric {
     BackgroundCores,
     SwitchesPerFrame,
     BytesPerJob,
+    Utilisation,
+    CpuPercent,
+    NanosPerUnit,
+    BytesPerUnit,
 }
 
 impl Metric {
@@ -42,6 +48,10 @@ impl Metric {
             Self::BackgroundCores => figures.background_cores,
             Self::SwitchesPerFrame => figures.switches_per_frame,
             Self::BytesPerJob => figures.bytes_per_job,
+            Self::Utilisation => figures.utilisation,
+            Self::CpuPercent => figures.cpu_percent,
+            Self::NanosPerUnit => figures.nanos_per_unit,
+            Self::BytesPerUnit => figures.bytes_per_unit,
         }
     }
 }
@@ -53,12 +63,32 @@ pub enum Target {
     TimesFasterThanBest(f64),
     WithinTimesBest(f64),
     WithinTimesSerial(f64),
+    TimesFasterThanSerial(f64),
+    /// Against its own figure in the row of this name.
+    WithinTimesRow(f64, &'static str),
     AtLeast(f64),
+    Under(f64),
 }
 
 pub fn all() -> Vec<Row> {
     let untuned = untuned().into_iter().map(|row| Row { role: Role::Untuned, ..row });
-    specified().into_iter().chain(untuned).collect()
+    let engine = engine().into_iter().map(|row| Row { role: Role::Engine, ..row });
+    specified().into_iter().chain(untuned).chain(engine).collect()
+}
+
+/// The rows with these names, and those that their targets refer to.
+pub fn named(names: &[String]) -> Vec<Row> {
+    let mut rows = all();
+    let is_named = |row: &Row| names.iter().any(|name| name == row.name);
+    let targets = rows.iter().filter(|row| is_named(row)).flat_map(|row| &row.targets);
+    let bases: Vec<_> = targets
+        .filter_map(|target| match *target {
+            Target::WithinTimesRow(_, base) => Some(base),
+            _ => None,
+        })
+        .collect();
+    rows.retain(|row| is_named(row) || bases.contains(&row.name));
+    rows
 }
 
 #[rustfmt::skip]
@@ -122,6 +152,34 @@ fn untuned() -> Vec<Row> {
     ]
 }
 
+#[rustfmt::skip]
+fn engine() -> Vec<Row> {
+    use {Metric::*, Target::*, Written::*};
+
+    let row = |name, metric, scene| row(name, metric, Workload::Engine(scene));
+    let chains = |count, length, steps| Scene::Chains(Chains { count, length, steps });
+    let commit = |written| Scene::Commit(Commit { objects: 1_000_000, written });
+    let factory = |units, with_serial| Scene::Sample(Sample { units, frames: 150, with_serial });
+    let (usual, vast) = (factory(100_000, true), factory(1_000_000, false));
+    let most_cores = (Threads::PerCore.count() * 4) as f64 / 5.0;
+    vec![
+        row("systems_small_us", Micros, chains(250, 4, UNIT / 10)).aim(TimesFasterThanBest(3.0)),
+        row("systems_heavy_us", Micros, Scene::Swarm(Swarm { objects: 100_000 })).aim(NoSlowerThanBest),
+        row("chains_us", Micros, chains(2_000, 3, UNIT)).aim(TimesFasterThanSerial(most_cores)),
+        row("commit_all_us", Micros, commit(All)),
+        row("commit_adjacent_us", Micros, commit(Adjacent(100))).aim(WithinTimesRow(0.05, "commit_all_us")),
+        row("commit_scattered_us", Micros, commit(Scattered(100))),
+        row("factory_frame_us", Micros, usual).aim(TimesFasterThanSerial(1.8)),
+        row("factory_utilisation", Utilisation, usual).aim(AtLeast(0.92)),
+        row("factory_100k_unit_ns", NanosPerUnit, usual),
+        row("factory_1m_unit_ns", NanosPerUnit, vast).aim(WithinTimesRow(1.3, "factory_100k_unit_ns")),
+        row("factory_100k_unit_bytes", BytesPerUnit, usual),
+        row("factory_1m_unit_bytes", BytesPerUnit, vast).aim(WithinTimesRow(1.3, "factory_100k_unit_bytes")),
+        row("physics_step_us", Micros, Scene::Physics).aim(TimesFasterThanSerial(1.6)).aim(NoSlowerThanBest),
+        row("idle_cpu_percent", CpuPercent, Scene::Empty).aim(Under(1.0)),
+    ]
+}
+
 fn looped(items: Items, setting: Setting) -> Workload {
     Workload::Loop(Loop { items, setting })
 }
@@ -136,12 +194,13 @@ fn scope(len: usize, steps: u32) -> Workload {
 
 fn row(name: &'static str, metric: Metric, workload: Workload) -> Row {
     let experiment = Experiment { workload, threads: Threads::PerCore };
-    Row { name, experiment, metric, target: None, role: Role::Supporting }
+    Row { name, experiment, metric, targets: Vec::new(), role: Role::Supporting }
 }
 
 impl Row {
-    fn aim(self, target: Target) -> Self {
-        Self { target: Some(target), ..self }
+    fn aim(mut self, target: Target) -> Self {
+        self.targets.push(target);
+        self
     }
 
     fn headline(self, target: Target) -> Self {

@@ -24,20 +24,45 @@ impl Effort {
 
     /// The median of what `sample` returns once warm, in nanoseconds.
     pub fn median_nanos(self, mut sample: impl FnMut() -> Duration) -> f64 {
-        let start = Instant::now();
-        while start.elapsed() < self.warm_up {
-            sample();
-        }
-        let (start, mut nanos) = (Instant::now(), Vec::new());
-        while nanos.is_empty() || start.elapsed() < self.duration {
-            nanos.push(sample().as_nanos() as f64);
-        }
-        quantile(nanos, 0.5).expect("at least one sample")
+        let mut sampler = Sampler::new(self);
+        while sampler.wants_more(sample()) {}
+        sampler.median_nanos()
     }
 
     /// How many frames to run in place of `full`.
     pub fn frames(self, full: usize) -> usize {
         if self.quick { full.min(2) } else { full }
+    }
+}
+
+/// Collects samples for as long as an [`Effort`] says, from a loop that someone else runs.
+pub struct Sampler {
+    effort: Effort,
+    /// When the warm-up began or, once it is over, the sampling.
+    start: Instant,
+    is_warm: bool,
+    nanos: Vec<f64>,
+}
+
+impl Sampler {
+    pub fn new(effort: Effort) -> Self {
+        Self { effort, start: Instant::now(), is_warm: false, nanos: Vec::new() }
+    }
+
+    /// Takes `sample`, and says whether another is needed.
+    pub fn wants_more(&mut self, sample: Duration) -> bool {
+        if self.is_warm {
+            self.nanos.push(sample.as_nanos() as f64);
+            return self.start.elapsed() < self.effort.duration;
+        }
+        if self.start.elapsed() >= self.effort.warm_up {
+            (self.start, self.is_warm) = (Instant::now(), true);
+        }
+        true
+    }
+
+    pub fn median_nanos(self) -> f64 {
+        quantile(self.nanos, 0.5).expect("at least one sample")
     }
 }
 

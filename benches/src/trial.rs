@@ -4,12 +4,13 @@ use std::error::Error;
 use std::num::NonZero;
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, io, thread};
 
 use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
 use crate::drivers::Scheduler;
+use crate::engine::Scene;
 use crate::timing::Effort;
 use crate::way::Way;
 use crate::workloads::Workload;
@@ -67,6 +68,12 @@ pub struct Figures {
     pub background_cores: Option<f64>,
     pub switches_per_frame: Option<f64>,
     pub bytes_per_job: Option<f64>,
+    pub utilisation: Option<f64>,
+    pub cpu_percent: Option<f64>,
+    pub nanos_per_unit: Option<f64>,
+    pub bytes_per_unit: Option<f64>,
+    /// Of what was computed. Every trial of an experiment must find the same.
+    pub hash: Option<u64>,
 }
 
 impl Figures {
@@ -76,23 +83,37 @@ impl Figures {
 }
 
 impl Trial {
+    /// Builds any other program that the measurement runs.
+    pub fn prepare(&self) -> Result<(), Box<dyn Error>> {
+        let Workload::Engine(scene) = self.experiment.workload else { return Ok(()) };
+        scene.prepare(self.scheduler)
+    }
+
     /// Measures in a new process, which is killed if it hangs.
     pub fn run(&self, effort: Effort) -> Result<Figures, Box<dyn Error>> {
-        let mut child = Command::new(env::current_exe()?)
-            .args(["--trial", &serde_json::to_string(&(self, effort))?])
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let limit = PATIENCE + 2 * effort.duration;
-        match child.wait_timeout(limit)? {
-            Some(status) if status.success() => {
-                Ok(serde_json::from_reader(child.stdout.expect("it was piped"))?)
-            }
-            Some(status) => Err(format!("failed with {status}").into()),
-            None => {
-                child.kill()?;
-                child.wait()?;
-                Err(format!("did not finish in {} s", limit.as_secs()).into())
-            }
+        // That process must outlast any program that it runs, to kill it in turn.
+        let (effort, patience) = match self.experiment.workload {
+            Workload::Engine(scene) => (Scene::effort(effort), PATIENCE + scene.program_patience()),
+            _ => (effort, PATIENCE),
+        };
+        let mut command = Command::new(env::current_exe()?);
+        command.args(["--trial", &serde_json::to_string(&(self, effort))?]);
+        Ok(serde_json::from_str(&output_within(&mut command, patience + 2 * effort.duration)?)?)
+    }
+}
+
+/// The few lines that `command` prints, if it succeeds. It is killed after `limit`.
+pub fn output_within(command: &mut Command, limit: Duration) -> Result<String, Box<dyn Error>> {
+    let mut child = command.stdout(Stdio::piped()).spawn()?;
+    match child.wait_timeout(limit)? {
+        Some(status) if status.success() => {
+            Ok(io::read_to_string(child.stdout.expect("it was piped"))?)
+        }
+        Some(status) => Err(format!("failed with {status}").into()),
+        None => {
+            child.kill()?;
+            child.wait()?;
+            Err(format!("did not finish in {} s", limit.as_secs()).into())
         }
     }
 }

@@ -20,6 +20,7 @@ pub struct Way {
     pub grain: Option<usize>,
     pub tuning: Tuning,
     pub graph: Option<GraphStyle>,
+    pub ecs: Option<EcsStyle>,
 }
 
 /// Where a peer's own settings put it between latency and idle CPU time.
@@ -40,6 +41,17 @@ pub enum GraphStyle {
     Counters,
     /// As the scheduler's own kind of graph.
     Native,
+}
+
+/// How bevy_ecs's multi-threaded executor is driven.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum EcsStyle {
+    /// A pool thread for each core, and plain loops within systems.
+    Plain,
+    /// The same, with parallel loops.
+    ParIter,
+    /// Plain loops, with a core left for the caller.
+    SmallPool,
 }
 
 impl Way {
@@ -108,6 +120,9 @@ impl fmt::Display for Way {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", format!("{:?}", self.tuning).to_lowercase())?;
         if let Some(style) = self.graph {
+            write!(f, " {}", format!("{style:?}").to_lowercase())?;
+        }
+        if let Some(style) = self.ecs {
             write!(f, " {}", format!("{style:?}").to_lowercase())?;
         }
         self.grain.map_or(Ok(()), |grain| write!(f, " /{grain}"))

@@ -1,5 +1,6 @@
 //! The work that every scheduler is given, and the check that it was done.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::hint::black_box;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
@@ -13,7 +14,20 @@ const ODD_CONSTANT: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Does `steps` dependent steps of arithmetic.
 #[inline(never)]
 pub fn compute(steps: u32) {
-    black_box((0..steps).fold(black_box(1_u64), |x, _| (x ^ (x >> 29)).wrapping_mul(ODD_CONSTANT)));
+    black_box(scramble(black_box(1), steps));
+}
+
+/// What `steps` of that arithmetic make of `seed`.
+#[inline]
+pub fn scramble(seed: u64, steps: u32) -> u64 {
+    (0..steps).fold(seed, |x, _| (x ^ (x >> 29)).wrapping_mul(ODD_CONSTANT))
+}
+
+/// A hash of `values` that is the same in every process of this program.
+pub fn digest(values: impl IntoIterator<Item = impl Hash>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    values.into_iter().for_each(|value| value.hash(&mut hasher));
+    hasher.finish()
 }
 
 /// Counts how often each item runs. Until the audit, that costs one predictable branch.

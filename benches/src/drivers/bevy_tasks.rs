@@ -57,7 +57,7 @@ pub fn measure(&Trial { experiment, way, .. }: &Trial, effort: Effort) -> Measur
             let background = if hitch.checkpoints { pool } else { new_pool() };
             hitch.measure(driver, effort, |backlog| queue(background, backlog))
         }
-        Workload::JoinTree(_) => return inexpressible(),
+        Workload::JoinTree(_) | Workload::Engine(_) => return inexpressible(),
     })
 }
 

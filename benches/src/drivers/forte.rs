@@ -9,9 +9,9 @@ use std::thread;
 
 use forte::{Scope, ThreadPool, Worker, WorkloadHint};
 
-use super::{Driver, Finished, Measured};
+use super::{Driver, Finished, Measured, inexpressible};
 use crate::timing::Effort;
-use crate::trial::{Experiment, Figures, Trial};
+use crate::trial::{Experiment, Trial};
 use crate::way::{GraphStyle, Tuning, Way, halve};
 use crate::work::leak;
 use crate::workloads::{Backlog, Dag, Leaf, Trees, Workload};
@@ -29,12 +29,12 @@ pub fn ways(experiment: Experiment) -> Vec<Way> {
 
 pub fn measure(trial: &Trial, effort: Effort) -> Measured {
     POOL.resize_to(trial.experiment.threads.workers());
-    Ok(POOL.with_worker(|worker| measure_on(worker, trial, effort)))
+    POOL.with_worker(|worker| measure_on(worker, trial, effort))
 }
 
-fn measure_on(worker: &Worker, &Trial { experiment, way, .. }: &Trial, effort: Effort) -> Figures {
+fn measure_on(worker: &Worker, &Trial { experiment, way, .. }: &Trial, effort: Effort) -> Measured {
     let driver = &mut Forte { worker, way };
-    match experiment.workload {
+    Ok(match experiment.workload {
         Workload::Loop(looped) => looped.measure(driver, effort),
         Workload::Nest(nest) => nest.measure(driver, effort, |_, body| {
             run_loop(worker, nest.outer, Way { grain: None, ..way }, |worker, outer| {
@@ -73,7 +73,8 @@ fn measure_on(worker: &Worker, &Trial { experiment, way, .. }: &Trial, effort: E
         Workload::Hitch(hitch) => hitch.measure(driver, effort, |backlog| {
             thread::scope(|outside| _ = outside.spawn(|| queue(backlog)));
         }),
-    }
+        Workload::Engine(_) => return inexpressible(),
+    })
 }
 
 fn queue(backlog: &'static Backlog) {

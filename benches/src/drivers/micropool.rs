@@ -49,7 +49,7 @@ pub fn measure(&Trial { experiment, way, .. }: &Trial, effort: Effort) -> Measur
             tasks.into_iter().for_each(OwnedTask::join);
         }),
         Workload::Hitch(hitch) => hitch.measure(driver, effort, |backlog| queue(pool, backlog)),
-        Workload::Scope(_) | Workload::PingPong(_) => return inexpressible(),
+        Workload::Scope(_) | Workload::PingPong(_) | Workload::Engine(_) => return inexpressible(),
     })
 }
 

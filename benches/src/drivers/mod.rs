@@ -57,12 +57,14 @@ pub enum Scheduler {
     ForkunionStatic,
     ForkunionDynamic,
     PragmaCore,
+    BevyEcs,
+    BevyEcsSingle,
 }
 
-type Measured = Result<Figures, Box<dyn Error>>;
+pub type Measured = Result<Figures, Box<dyn Error>>;
 
 /// The answer to a trial that is none of a driver's ways.
-fn inexpressible() -> Measured {
+pub fn inexpressible() -> Measured {
     Err("the scheduler cannot express this workload".into())
 }
 
@@ -70,7 +72,7 @@ impl Scheduler {
     /// The crate that this is a variant of, if it is a peer.
     pub fn peer(self) -> Option<&'static str> {
         match self {
-            Self::Tactus | Self::Serial => None,
+            Self::Tactus | Self::Serial | Self::BevyEcsSingle => None,
             Self::Rayon | Self::RayonYield | Self::RayonIdle => Some("rayon"),
             Self::Chili => Some("chili"),
             Self::Forte => Some("forte"),
@@ -78,6 +80,7 @@ impl Scheduler {
             Self::Micropool => Some("micropool"),
             Self::ForkunionStatic | Self::ForkunionDynamic => Some("forkunion"),
             Self::PragmaCore => Some("pragma_core"),
+            Self::BevyEcs => Some("bevy_ecs"),
         }
     }
 
@@ -104,6 +107,9 @@ impl Scheduler {
     }
 
     fn ways(self, experiment: Experiment) -> Vec<Way> {
+        if let Workload::Engine(scene) = experiment.workload {
+            return scene.ways(self);
+        }
         match self {
             Self::Tactus => Way::stock(),
             Self::Serial => serial::ways(experiment),
@@ -117,11 +123,15 @@ impl Scheduler {
             Self::ForkunionStatic => forkunion::static_ways(experiment),
             Self::ForkunionDynamic => forkunion::dynamic_ways(experiment),
             Self::PragmaCore => pragma_core::ways(experiment),
+            Self::BevyEcs | Self::BevyEcsSingle => Vec::new(),
         }
     }
 
     /// Starts the scheduler in this process, and measures.
     pub fn measure(self, trial: &Trial, effort: Effort) -> Measured {
+        if let Workload::Engine(scene) = trial.experiment.workload {
+            return scene.measure(trial, effort);
+        }
         let measure = match self {
             Self::Tactus => tactus::measure,
             Self::Serial => serial::measure,
@@ -132,6 +142,7 @@ impl Scheduler {
             Self::Micropool => micropool::measure,
             Self::ForkunionStatic | Self::ForkunionDynamic => forkunion::measure,
             Self::PragmaCore => pragma_core::measure,
+            Self::BevyEcs | Self::BevyEcsSingle => return inexpressible(),
         };
         measure(trial, effort)
     }

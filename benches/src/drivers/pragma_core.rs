@@ -6,7 +6,7 @@
 
 use pragma_core::prelude::*;
 
-use super::{Driver, Measured};
+use super::{Driver, Measured, inexpressible};
 use crate::timing::Effort;
 use crate::trial::{Experiment, Trial};
 use crate::way::{GraphStyle, Tuning, Way};
@@ -78,6 +78,7 @@ pub fn measure(&Trial { experiment, way, .. }: &Trial, effort: Effort) -> Measur
             hitch.measure(driver, effort, |backlog| queue_async(executor, backlog))
         }
         Workload::Hitch(hitch) => hitch.measure(driver, effort, |backlog| queue(pool, backlog)),
+        Workload::Engine(_) => return inexpressible(),
     })
 }
 

@@ -82,7 +82,7 @@ pub fn measure(trial: &Trial, effort: Effort) -> Measured {
         Workload::Hitch(hitch) => {
             hitch.measure(driver, effort, |backlog| rayon::spawn(move || run_backlog(backlog)))
         }
-        Workload::PingPong(_) => return inexpressible(),
+        Workload::PingPong(_) | Workload::Engine(_) => return inexpressible(),
     })
 }
 

@@ -33,7 +33,7 @@ pub fn measure(trial: &Trial, effort: Effort) -> Measured {
         Workload::Hitch(hitch) => {
             Figures { background_cores: None, ..hitch.measure(driver, effort, |_| {}) }
         }
-        Workload::Tasks(_) | Workload::PingPong(_) => return inexpressible(),
+        Workload::Tasks(_) | Workload::PingPong(_) | Workload::Engine(_) => return inexpressible(),
     })
 }
 

@@ -4,7 +4,7 @@ use std::io;
 
 use tactus_jobs::{GraphBuilder, Jobs, Spawner, ThreadPlan, Tier, Topology, checkpoint, for_each};
 
-use super::{Driver, Measured};
+use super::{Driver, Measured, inexpressible};
 use crate::timing::Effort;
 use crate::trial::{Threads, Trial};
 use crate::work::leak;
@@ -59,6 +59,7 @@ fn measure_on(jobs: &'static Spawner, workload: Workload, effort: Effort) -> Mea
                 .map(|task| task.wait().expect("no task fails"))
         }),
         Workload::Hitch(hitch) => hitch.measure(driver, effort, |backlog| queue(jobs, backlog)),
+        Workload::Engine(_) => return inexpressible(),
     })
 }
 

@@ -9,6 +9,8 @@ mod ping_pong;
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Scene;
+
 pub use batch::Batch;
 pub use graph::{Dag, Graph, Shape};
 pub use hitch::{Backlog, Hitch};
@@ -28,6 +30,8 @@ pub enum Workload {
     Tasks(Batch),
     PingPong(PingPong),
     Hitch(Hitch),
+    /// More than a scheduler can do alone.
+    Engine(Scene),
 }
 
 impl Workload {
@@ -39,7 +43,11 @@ impl Workload {
             }
             Self::Nest(nest) => Some(nest.inner),
             Self::Graph(graph) => graph.shape.widths().into_iter().max(),
-            Self::JoinTree(_) | Self::Scope(_) | Self::Tasks(_) | Self::PingPong(_) => None,
+            Self::JoinTree(_)
+            | Self::Scope(_)
+            | Self::Tasks(_)
+            | Self::PingPong(_)
+            | Self::Engine(_) => None,
         }
     }
 
