@@ -16,6 +16,7 @@ mod links;
 mod promise;
 mod queue;
 mod record;
+mod stage;
 mod wait;
 mod waker;
 mod watchdog;

@@ -5,10 +5,8 @@
 //! 2. Once the task is done, the handle; and after the handle, whoever clears `orphaned`.
 //! 3. Whoever drops the last reference.
 
-use std::cell::UnsafeCell;
 use std::mem::{ManuallyDrop, offset_of};
 use std::ops::Deref;
-use std::pin::Pin;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -19,7 +17,8 @@ use once_cell::race::OnceBox;
 use tactus_profiler::Label;
 
 use super::links::Links;
-use super::{TaskError, contain, discard, watchdog};
+use super::stage::{Operations, Record};
+use super::{TaskError, watchdog};
 use crate::Tier;
 use crate::pool::{PoolRef, ThreadNumber};
 use crate::protocol::task_state::TaskState;
@@ -56,29 +55,6 @@ pub(crate) struct Header {
     pub(super) links: OnceBox<Links>,
 }
 
-#[repr(C)]
-struct Record<F: Future> {
-    header: Header,
-    stage: UnsafeCell<Stage<F>>,
-}
-
-enum Stage<F: Future> {
-    Future(F),
-    Ready(F::Output),
-    Failed(Box<TaskError>),
-    Taken,
-}
-
-/// Each takes a pointer to a `Record<F>`, for the `F` that the table was made for.
-struct Operations {
-    poll: unsafe fn(NonNull<Header>, &mut Context) -> bool,
-    /// Drops what is in the stage, and leaves the error there.
-    clear: unsafe fn(NonNull<Header>, Option<TaskError>),
-    /// Swaps a finished stage with the `Option<Result<F::Output, TaskError>>` pointed to.
-    exchange: unsafe fn(NonNull<Header>, *mut ()),
-    free: unsafe fn(NonNull<Header>),
-}
-
 /// A counted reference to a task.
 pub(crate) struct Task(NonNull<Header>);
 
@@ -111,8 +87,7 @@ impl Task {
             holder: AtomicWaker::new(),
             links: OnceBox::new(),
         };
-        let record = Box::new(Record { header, stage: UnsafeCell::new(Stage::Future(future)) });
-        let header = NonNull::from(Box::leak(record)).cast();
+        let header = Record::leak(header, future);
         let both = [Self(header), Self(header)];
         watchdog::register(&both[0]);
         both
@@ -220,59 +195,5 @@ impl Drop for Task {
             // SAFETY: rule 3.
             unsafe { (self.operations.free)(self.0) }
         }
-    }
-}
-
-impl<F: Future> Record<F> {
-    const OPERATIONS: Operations = Operations {
-        poll: Self::poll,
-        clear: Self::clear,
-        exchange: Self::exchange,
-        free: Self::free,
-    };
-
-    /// # Safety
-    ///
-    /// For this and each function below: `header` starts a live `Self`, whose stage the caller has.
-    unsafe fn stage<'a>(header: NonNull<Header>) -> &'a mut Stage<F> {
-        // SAFETY: the caller's promise.
-        unsafe { &mut *header.cast::<Self>().as_ref().stage.get() }
-    }
-
-    unsafe fn poll(header: NonNull<Header>, cx: &mut Context) -> bool {
-        // SAFETY: the caller's promise.
-        let stage = unsafe { Self::stage(header) };
-        let Stage::Future(future) = stage else { unreachable!("a finished task is not polled") };
-        // SAFETY: the record never moves, and the future leaves it only by being dropped in place.
-        let polled = unsafe { Pin::new_unchecked(future) }.poll(cx);
-        polled.map(|output| *stage = Stage::Ready(output)).is_ready()
-    }
-
-    unsafe fn clear(header: NonNull<Header>, error: Option<TaskError>) {
-        // SAFETY: the caller's promise.
-        let stage = unsafe { Self::stage(header) };
-        // The assignment happens even if the old value's destructor panics.
-        contain(|| *stage = error.map(Box::new).map_or(Stage::Taken, Stage::Failed));
-    }
-
-    unsafe fn exchange(header: NonNull<Header>, other: *mut ()) {
-        // SAFETY: the caller's promise.
-        let stage = unsafe { Self::stage(header) };
-        // SAFETY: `Task::exchange` passes this type.
-        let other = unsafe { &mut *other.cast::<Option<Result<F::Output, TaskError>>>() };
-        if matches!(stage, Stage::Future(_)) {
-            *stage = Stage::Taken;
-        }
-        let new = other.take().and_then(Result::ok).map_or(Stage::Taken, Stage::Ready);
-        *other = match std::mem::replace(stage, new) {
-            Stage::Ready(output) => Some(Ok(output)),
-            Stage::Failed(error) => Some(Err(*error)),
-            Stage::Future(_) | Stage::Taken => None,
-        };
-    }
-
-    unsafe fn free(header: NonNull<Header>) {
-        // SAFETY: `Task::new` leaked this box, and no reference is left.
-        discard(unsafe { Box::from_raw(header.cast::<Self>().as_ptr()) });
     }
 }

@@ -34,9 +34,9 @@ pub(in crate::task) fn register(task: &Task) {
             let new =
                 || (lock(&LISTS).push_mut(Arc::default()).clone(), current_thread_name().into());
             let (list, thread) = own.get_or_init(new);
-            let entry = Entry { task: task.clone(), made: Instant::now(), thread: thread.clone() };
             let mut list = lock(list);
-            list.push(entry);
+            // Timed under the lock: a task that a report missed must be younger than that report.
+            list.push(Entry { task: task.clone(), made: Instant::now(), thread: thread.clone() });
             let finished = (list.len() == list.capacity()).then(|| take_finished(&mut list));
             // Dropping a task may run its result's destructor, so not under the lock.
             drop(list);
