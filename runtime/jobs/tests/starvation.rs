@@ -1,11 +1,11 @@
 //! Fills every core, so it has a binary of its own, where it slows no other test.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use tactus_jobs::{Jobs, ThreadPlan, Tier, Topology, current_thread_name, pause};
+use tactus_jobs::{Jobs, Tier, current_thread_name, pause};
 
 /// Turns starvation into a failure.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -29,24 +29,26 @@ fn on_a_full_machine<R>(body: impl FnOnce() -> R) -> R {
 
 #[test]
 fn background_work_advances_while_every_core_is_busy() {
-    let plan = ThreadPlan::new(&Topology::detect(), None);
-    let (jobs, (sender, finished)) = (Jobs::start(&plan).unwrap(), mpsc::channel());
-    let needs_relief = plan.relief.is_some();
-    // Idle priority still gets a sliver of time. So where the plan has a relief thread, only the
-    // slices that it runs count.
-    let work = async move {
-        let mut slices = 0;
-        while slices < 100 {
+    static SLICES: AtomicUsize = AtomicUsize::new(0);
+    static RELIEVED: AtomicUsize = AtomicUsize::new(0);
+    let (jobs, (sender, finished)) = (Jobs::new().unwrap(), mpsc::channel());
+    // Starved threads would need many minutes for all the slices. It takes far fewer to show that
+    // the relief has stepped in. Under a CPU quota nothing starves, and they all run.
+    let work = |sender: mpsc::Sender<()>| async move {
+        while SLICES.fetch_add(1, Relaxed) < 50_000 && RELIEVED.load(Relaxed) < 100 {
             (0..20_000).for_each(|step| _ = std::hint::black_box(step));
-            slices += usize::from(!needs_relief || current_thread_name() == "relief");
+            RELIEVED.fetch_add(usize::from(current_thread_name() == "relief"), Relaxed);
             pause().await;
         }
-        sender.send(slices)
+        sender.send(())
     };
-    // Nothing waits on the handle, which would raise the work.
-    let (slices, _task) = on_a_full_machine(|| {
-        let task = jobs.run_async(Tier::Background, "starved", work);
-        (finished.recv_timeout(PATIENCE), task)
+    let outcome = on_a_full_machine(|| {
+        // More tasks than threads, since a starved thread keeps one until it reaches a pause.
+        // Nothing waits on their handles, which would raise them.
+        for _ in 0..64 {
+            drop(jobs.run_async(Tier::Background, "starved", work(sender.clone())));
+        }
+        finished.recv_timeout(PATIENCE)
     });
-    assert_eq!(slices, Ok(100));
+    assert_eq!(outcome, Ok(()));
 }

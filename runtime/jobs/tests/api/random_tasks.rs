@@ -1,6 +1,7 @@
 //! Random graphs of tasks, with random tiers, panics and cancellations, against a serial model.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use fastrand::Rng;
 use tactus_jobs::{Counter, Handle, Jobs, Promise, TaskError, all, block_on, pause};
@@ -82,7 +83,13 @@ impl Case<'_> {
             return task.handle.set_tier(self.random.choice(TIERS).unwrap());
         }
         task.handle.cancel();
-        if std::mem::take(&mut task.is_held) { task.value = None } else { task.is_raced = true }
+        if std::mem::take(&mut task.is_held) {
+            // A poll that is under way must end before the promises let it finish.
+            assert!(task.handle.wait_until(Instant::now() + PATIENCE));
+            task.value = None;
+        } else {
+            task.is_raced = true;
+        }
     }
 
     fn check(mut self, seed: u64) {

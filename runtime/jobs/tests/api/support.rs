@@ -10,7 +10,7 @@ use tactus_platform::{Priority, ThreadPlan, Topology};
 pub const TIERS: [Tier; 3] = [Tier::Background, Tier::Normal, Tier::Critical];
 
 /// Turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(30);
+pub const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A scheduler whose background threads have normal priority, so that they keep pace with tests
 /// that fill the machine.
