@@ -1,77 +1,84 @@
-//! What a body is made of, and where it is.
+//! The description of a body, and its name once it is added.
 
-use glam::{Mat4, Quat, Vec3};
-use rapier3d::prelude::{ColliderBuilder, RigidBody, RigidBodyBuilder, RigidBodyHandle};
+use glam::{Quat, Vec3};
+use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
 use serde::{Serialize, Serializer};
 
-/// A body's shape, centred on its position.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Solid {
-    /// A ball of this radius.
-    Ball(f32),
-    /// A box whose edges have these lengths.
-    Cuboid(Vec3),
-    /// An upright cylinder.
-    Cylinder {
-        /// Half of its width.
-        radius: f32,
-        /// Its whole height.
-        height: f32,
-    },
-}
+use crate::{Part, sane};
 
 /// A body to [`add`](crate::Physics::add).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Body {
-    pub(crate) body: RigidBodyBuilder,
-    pub(crate) collider: ColliderBuilder,
+    body: RigidBodyBuilder,
+    parts: Vec<Part>,
+    mass: Option<f32>,
+    friction: f32,
+    bounce: f32,
 }
 
 impl Body {
     /// A body that falls and can be pushed.
-    pub fn dynamic(solid: Solid) -> Self {
-        Self::new(RigidBodyBuilder::dynamic(), solid)
+    pub fn dynamic(part: impl Into<Part>) -> Self {
+        Self::new(RigidBodyBuilder::dynamic(), part.into())
     }
 
-    /// A body that never moves.
-    pub fn fixed(solid: Solid) -> Self {
-        Self::new(RigidBodyBuilder::fixed(), solid)
+    /// A body that stays where it is put.
+    pub fn fixed(part: impl Into<Part>) -> Self {
+        Self::new(RigidBodyBuilder::fixed(), part.into())
     }
 
-    fn new(body: RigidBodyBuilder, solid: Solid) -> Self {
-        let collider = match solid {
-            Solid::Ball(radius) => ColliderBuilder::ball(radius),
-            Solid::Cuboid(size) => {
-                ColliderBuilder::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0)
-            }
-            Solid::Cylinder { radius, height } => ColliderBuilder::cylinder(height / 2.0, radius),
-        };
-        Self { body, collider }
+    /// A body that moves only as the game says, such as a lift. It pushes and is never pushed.
+    pub fn kinematic(part: impl Into<Part>) -> Self {
+        Self::new(RigidBodyBuilder::kinematic_velocity_based(), part.into())
     }
 
-    /// Places its centre.
+    fn new(body: RigidBodyBuilder, part: Part) -> Self {
+        let (friction, bounce) = (part.0.friction, part.0.restitution);
+        Self { body, parts: vec![part], mass: None, friction, bounce }
+    }
+
+    /// Adds a part. Parts are numbered from zero, in the order given.
+    pub fn with(mut self, part: impl Into<Part>) -> Self {
+        self.parts.push(part.into());
+        self
+    }
+
+    /// Places it.
     pub fn at(self, position: Vec3) -> Self {
+        let Some(position) = sane::vector(position) else { return self };
         Self { body: self.body.translation(position), ..self }
     }
 
     /// Turns it.
     pub fn turned(self, rotation: Quat) -> Self {
+        let Some(rotation) = sane::rotation(rotation) else { return self };
         Self { body: self.body.rotation(rotation.to_scaled_axis()), ..self }
     }
 
-    /// Sets its mass, which is otherwise a kilogram per cubic metre.
+    /// Starts it with this velocity and spin, unless it is fixed.
+    pub fn moving(self, velocity: Vec3, spin: Vec3) -> Self {
+        match sane::vector(velocity).zip(sane::vector(spin)) {
+            Some((velocity, spin)) if !self.body.body_type.is_fixed() => {
+                Self { body: self.body.linvel(velocity).angvel(spin), ..self }
+            }
+            _ => self,
+        }
+    }
+
+    /// Sets its mass, which is otherwise a kilogram per cubic metre. Parts share it by volume.
     pub fn mass(self, kilograms: f32) -> Self {
-        Self { collider: self.collider.mass(kilograms), ..self }
+        Self { mass: Some(sane::mass(kilograms)), ..self }
     }
 
     /// Sets its friction, and the share of its speed that it keeps in a bounce.
     pub fn surface(self, friction: f32, bounce: f32) -> Self {
-        Self { collider: self.collider.friction(friction).restitution(bounce), ..self }
+        Self { friction: sane::amount(friction), bounce: sane::amount(bounce).min(1.0), ..self }
     }
 
     /// Makes it lose speed and spin at these rates per second, so that rolling comes to an end.
     pub fn drag(self, linear: f32, angular: f32) -> Self {
+        let [linear, angular] = [linear, angular].map(sane::amount);
         Self { body: self.body.linear_damping(linear).angular_damping(angular), ..self }
     }
 
@@ -80,9 +87,38 @@ impl Body {
         Self { body: self.body.lock_rotations(), ..self }
     }
 
-    /// Leaves it at rest, costing nothing, until something touches or pushes it.
+    /// Leaves it at rest, costing nothing, until something touches or pushes it. It is awake for
+    /// its first step, to find what it rests on.
     pub fn asleep(self) -> Self {
         Self { body: self.body.sleeping(true), ..self }
+    }
+
+    /// Keeps it from falling asleep, however still it is.
+    pub fn always_awake(self) -> Self {
+        Self { body: self.body.can_sleep(false), ..self }
+    }
+
+    /// Gives it a number of the game's own, which hits and collisions report. The default is zero.
+    pub fn tag(self, tag: u64) -> Self {
+        Self { body: self.body.user_data(tag.into()), ..self }
+    }
+
+    /// The body and its colliders, each of which holds its number.
+    pub(crate) fn build(self) -> (RigidBodyBuilder, impl Iterator<Item = ColliderBuilder>) {
+        // Sensors weigh nothing, unless the body has nothing else to fall with.
+        let is_all_sensors = self.parts.iter().all(|part| part.0.is_sensor);
+        let has_weight = move |part: &Part| is_all_sensors || !part.0.is_sensor;
+        let volume: f32 = self.parts.iter().filter(|part| has_weight(part)).map(Part::volume).sum();
+        let colliders = self.parts.into_iter().zip(0..).map(move |(part, number)| {
+            let share = part.volume() / volume;
+            let collider = match self.mass {
+                _ if !has_weight(&part) => part.0.density(0.0),
+                Some(mass) => part.0.mass(mass * share),
+                None => part.0,
+            };
+            collider.friction(self.friction).restitution(self.bounce).user_data(number)
+        });
+        (self.body, colliders)
     }
 }
 
@@ -106,30 +142,5 @@ impl PartialOrd for BodyId {
 impl Serialize for BodyId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.0.into_raw_parts().serialize(serializer)
-    }
-}
-
-/// Where a body is and how it moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Motion {
-    /// Its centre.
-    pub position: Vec3,
-    /// How it is turned.
-    pub rotation: Quat,
-    /// In metres per second.
-    pub velocity: Vec3,
-    /// The axis that it spins about, with a length in radians per second.
-    pub spin: Vec3,
-}
-
-impl Motion {
-    pub(crate) fn of(body: &RigidBody) -> Self {
-        let (position, rotation) = (body.translation(), *body.rotation());
-        Self { position, rotation, velocity: body.linvel(), spin: body.angvel() }
-    }
-
-    /// From the body's space to the world, for drawing it.
-    pub fn transform(&self) -> Mat4 {
-        Mat4::from_rotation_translation(self.rotation, self.position)
     }
 }

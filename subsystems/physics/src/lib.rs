@@ -12,12 +12,28 @@
 //! ```
 //!
 //! - Units are metres, kilograms and seconds, with Y up.
-//! - A step runs on the calling thread, starts no other, and gives the same result each time.
+//! - A step starts no thread. With the `parallel` feature, the workers of the scheduler that it is
+//!   called in may help. The result is the same to the bit, with any of them or without the feature.
 //! - The id of a removed body is never reused: it gives `None`, and commands for it do nothing.
+//! - A bad number never panics or spreads. Sizes and amounts are brought into range, and a vector
+//!   or rotation that is not usable is ignored.
 #![forbid(unsafe_code)]
 
 mod body;
+mod collision;
+mod control;
+mod drowsy;
+mod motion;
+mod part;
+mod query;
+mod sane;
+#[cfg(feature = "parallel")]
+mod workers;
 mod world;
 
-pub use body::{Body, BodyId, Motion, Solid};
-pub use world::{Hit, Physics};
+pub use body::{Body, BodyId};
+pub use collision::{Collision, Impact, Side, Touch};
+pub use motion::Motion;
+pub use part::{Part, Solid};
+pub use query::Hit;
+pub use world::Physics;

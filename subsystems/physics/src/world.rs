@@ -1,77 +1,133 @@
-//! The set of bodies, and its step.
+//! The set of bodies, its step and its snapshots.
 
-use glam::Vec3;
-use rapier3d::prelude::{Aabb, PhysicsWorld, QueryFilter, Ray};
+use std::num::NonZeroUsize;
+
+use rapier3d::prelude::PhysicsWorld;
 use serde::{Serialize, Serializer};
 
-use crate::{Body, BodyId, Motion};
+use crate::collision::{Collector, Removed};
+use crate::drowsy::Drowsy;
+use crate::{Body, BodyId, Collision, Motion, Side};
+
+/// The solver divides by a step's length, so a shorter one could overflow.
+const SHORTEST_STEP: f32 = 1e-6;
+/// No contact holds through a longer step.
+const LONGEST_STEP: f32 = 1.0;
+/// rapier allocates for each thread, so an absurd count is cut to this.
+const MOST_THREADS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 
 /// A world of rigid bodies under Earth's gravity.
 ///
+/// A clone is an exact snapshot: it goes on just as the original does. It shares the shapes and
+/// copies the rest. Assign it back to restore.
+///
 /// It serialises as each body's id, motion and rest, which is what a state hash covers.
-#[derive(Default)]
-pub struct Physics(PhysicsWorld);
+pub struct Physics {
+    pub(crate) world: PhysicsWorld,
+    collisions: Vec<Collision>,
+    removed: Removed,
+    drowsy: Drowsy,
+    threads: Option<NonZeroUsize>,
+}
 
-/// Where a ray met a body.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
-    /// The body.
-    pub body: BodyId,
-    /// The point on its surface.
-    pub position: Vec3,
+impl Default for Physics {
+    fn default() -> Self {
+        // Counted now, as the thread that steps may be pinned.
+        #[cfg(feature = "parallel")]
+        crate::workers::cores();
+        let (world, collisions, removed, drowsy) = Default::default();
+        Self { world, collisions, removed, drowsy, threads: None }
+    }
 }
 
 impl Physics {
-    /// Adds a body. Rays see it after the next step.
+    /// Adds a body. Queries see it after the next step.
     pub fn add(&mut self, body: Body) -> BodyId {
-        BodyId(self.0.insert(body.body, body.collider).0)
-    }
-
-    /// Removes a body, and wakes those that rested on it.
-    pub fn remove(&mut self, body: BodyId) {
-        self.0.remove_body(body.0);
-    }
-
-    /// Advances every body by `seconds`.
-    pub fn step(&mut self, seconds: f32) {
-        self.0.integration_parameters.dt = seconds;
-        self.0.step();
-    }
-
-    /// Where a body is and how it moves.
-    pub fn motion(&self, body: BodyId) -> Option<Motion> {
-        self.0.bodies.get(body.0).map(Motion::of)
-    }
-
-    /// Adds to a body's velocity and spin, whatever its mass, and wakes it.
-    pub fn push(&mut self, body: BodyId, velocity: Vec3, spin: Vec3) {
-        if let Some(body) = self.0.bodies.get_mut(body.0) {
-            body.set_linvel(body.linvel() + velocity, true);
-            body.set_angvel(body.angvel() + spin, true);
+        let (body, colliders) = body.build();
+        let is_drowsy = body.sleeping && body.can_sleep && body.body_type.is_dynamic();
+        let body = self.world.insert_body(body.sleeping(false));
+        if is_drowsy {
+            self.drowsy.add(body);
         }
+        for collider in colliders {
+            self.world.insert_collider(collider, Some(body));
+        }
+        BodyId(body)
     }
 
-    /// The first body on the way from `from` to `to`, among those that `accept` accepts.
-    pub fn cast(&self, from: Vec3, to: Vec3, accept: impl Fn(BodyId) -> bool) -> Option<Hit> {
-        let owner = |collider| self.0.colliders.get(collider)?.parent().map(BodyId);
-        let accept = |collider, _: &_| owner(collider).is_some_and(&accept);
-        let ray = Ray::new(from, to - from);
-        let (collider, share) =
-            self.0.cast_ray(&ray, 1.0, true, QueryFilter::new().predicate(&accept))?;
-        Some(Hit { body: owner(collider)?, position: ray.point_at(share) })
+    /// Removes a body, and wakes those that rested on it. The next step reports their parting.
+    pub fn remove(&mut self, body: BodyId) {
+        let PhysicsWorld { bodies, colliders, .. } = &self.world;
+        let Some(parts) = bodies.get(body.0).map(|body| body.colliders()) else { return };
+        let named = |&part| Some((part, Side::of(part, bodies, colliders)?));
+        self.removed.extend(parts.iter().filter_map(named));
+        self.world.remove_body(body.0);
     }
 
-    /// The bodies that may reach within `radius` of `centre`, and some just beyond, in a fixed order.
-    pub fn near(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = BodyId> {
-        let bounds = Aabb::from_half_extents(centre, Vec3::splat(radius));
-        let colliders = self.0.intersect_aabb_conservative(bounds, QueryFilter::new());
-        colliders.filter_map(|(_, collider)| collider.parent().map(BodyId))
+    /// Advances every body by `seconds`, or by one second if that is less.
+    ///
+    /// A step under a microsecond, or NaN, moves nothing and has no collisions.
+    pub fn step(&mut self, seconds: f32) {
+        self.collisions.clear();
+        if seconds.is_nan() || seconds < SHORTEST_STEP {
+            return;
+        }
+        let world = &mut self.world;
+        world.integration_parameters.dt = seconds.min(LONGEST_STEP);
+        self.drowsy.before_step(world);
+        let collector = Collector::new(&mut self.removed, &mut self.collisions);
+        #[cfg(feature = "parallel")]
+        crate::workers::share(world.islands.num_active_bodies(), self.threads, || {
+            world.step_with_events(&(), &collector);
+        });
+        #[cfg(not(feature = "parallel"))]
+        world.step_with_events(&(), &collector);
+        collector.finish();
+        self.removed.clear();
+        self.drowsy.after_step(world);
+    }
+
+    /// What began or ceased to touch in the last step, sorted by [`sides`](Collision::sides).
+    pub fn collisions(&self) -> &[Collision] {
+        &self.collisions
+    }
+
+    /// Divides each step for exactly this many threads, which changes its speed and nothing else.
+    ///
+    /// The default, `None`, is one for every 400 awake bodies, up to the number of cores. Without
+    /// the `parallel` feature it is always one.
+    pub fn set_threads(&mut self, threads: Option<NonZeroUsize>) {
+        self.threads = threads.map(|threads| threads.min(MOST_THREADS));
+    }
+}
+
+impl Clone for Physics {
+    fn clone(&self) -> Self {
+        let from = &self.world;
+        let world = PhysicsWorld {
+            gravity: from.gravity,
+            integration_parameters: from.integration_parameters,
+            // The pipelines hold only scratch space between steps.
+            physics_pipeline: Default::default(),
+            collision_pipeline: Default::default(),
+            islands: from.islands.clone(),
+            broad_phase: from.broad_phase.clone(),
+            narrow_phase: from.narrow_phase.clone(),
+            bodies: from.bodies.clone(),
+            colliders: from.colliders.clone(),
+            impulse_joints: from.impulse_joints.clone(),
+            multibody_joints: from.multibody_joints.clone(),
+            soft_bodies: from.soft_bodies.clone(),
+            ccd_solver: from.ccd_solver.clone(),
+        };
+        let (collisions, removed) = (self.collisions.clone(), self.removed.clone());
+        Self { world, collisions, removed, drowsy: self.drowsy.clone(), threads: self.threads }
     }
 }
 
 impl Serialize for Physics {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let bodies = self.0.rigid_bodies();
+        let bodies = self.world.rigid_bodies();
         let states = bodies.map(|(id, body)| (BodyId(id), Motion::of(body), body.is_sleeping()));
         states.collect::<Vec<_>>().serialize(serializer)
     }

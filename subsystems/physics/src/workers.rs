@@ -1,0 +1,76 @@
+//! Lends the scheduler's workers to rapier, through the `rayon-core` stand-in.
+//!
+//! rapier's solver runs one job per thread, and each claims batches stage by stage. A stage ends
+//! when its batches are done, whoever did them, so a job that starts late or never holds up nobody.
+//! Some stages belong to the caller alone, which is why no job may run on its thread before it has
+//! finished. Jobs spin between stages, so there is at most one per core.
+
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
+
+use rayon_core::{Crew, Offer, Scheduler};
+use tactus_jobs::{Scope, Topology};
+
+/// Awake bodies that justify each thread. A smaller step is short, the solver's helpers would
+/// mostly spin, and the frame's other systems have better use for them.
+const BODIES_PER_THREAD: usize = 400;
+
+/// How many threads can run at once. A pinned thread sees only its own core, so the first call
+/// should come before the game runs.
+pub(crate) fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| Topology::detect().width())
+}
+
+/// Runs a step of `awake` bodies on the workers that it is worth, or on `chosen` threads.
+pub(crate) fn share(awake: usize, chosen: Option<NonZeroUsize>, step: impl FnOnce()) {
+    let threads = chosen.map_or_else(|| cores().min(awake / BODIES_PER_THREAD), usize::from);
+    Crew { scheduler: &Workers, threads }.enter(step);
+}
+
+/// The scheduler that the calling thread is in, if any.
+struct Workers;
+
+impl Scheduler for Workers {
+    fn join(&self, first: &mut dyn FnMut(), second: &mut (dyn FnMut() + Send)) {
+        tactus_jobs::join(first, second);
+    }
+
+    fn scope(&self, body: &mut dyn FnMut(Offer), job: &(dyn Fn(Offer) + Sync)) {
+        tactus_jobs::scope(|scope| body(&|| offer(scope, job)));
+    }
+}
+
+fn offer<'scope>(scope: &'scope Scope<'scope, '_>, job: &'scope (dyn Fn(Offer) + Sync)) {
+    scope.spawn_named("physics", move || job(&|| offer(scope, job)));
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use tactus_jobs::Jobs;
+
+    use super::*;
+
+    #[test]
+    fn a_worker_takes_part_while_the_caller_is_still_working() {
+        let meeting = Barrier::new(2);
+        let meet = || meeting.wait().is_leader();
+        Jobs::with_workers(1).unwrap().frame(|| {
+            share(0, NonZeroUsize::new(2), || {
+                let (first, second) = rayon_core::join(meet, meet);
+                assert_ne!(first, second);
+                let calls = rayon_core::broadcast(|_| meet());
+                assert_ne!(calls[0], calls[1]);
+            });
+        });
+    }
+
+    #[test]
+    fn a_small_step_stays_on_one_thread_and_a_large_one_within_the_cores() {
+        for (awake, threads) in [(0, 1), (2 * BODIES_PER_THREAD - 1, 1), (usize::MAX, cores())] {
+            share(awake, None, || assert_eq!(rayon_core::current_num_threads(), threads));
+        }
+    }
+}
