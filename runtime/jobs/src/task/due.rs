@@ -34,7 +34,8 @@ impl DueTasks {
     pub(crate) fn add<T, E>(&self, handle: &Handle<T, E>, due: u64) {
         let now = self.frame();
         let lead = (due.saturating_sub(now) / 4).max(SHORTEST_LEAD);
-        for (frame, tier) in [(due.saturating_sub(lead), Tier::Normal), (due, Tier::Critical)] {
+        // Critical first, or overdue work could start as Normal between the two.
+        for (frame, tier) in [(due, Tier::Critical), (due.saturating_sub(lead), Tier::Normal)] {
             if frame <= now {
                 handle.task.raise(tier);
             } else {
