@@ -18,6 +18,7 @@
 //! - A file that would decode past the size limits is refused before the memory is taken.
 #![forbid(unsafe_code)]
 
+mod animation;
 mod assets;
 mod codec;
 mod error;
@@ -28,6 +29,7 @@ mod material;
 mod model;
 mod sound;
 
+pub use animation::{Animation, Attachment, Channel, Clip, Interpolation, Joint, Property};
 pub use assets::{Asset, Assets};
 pub use error::{AssetError, Fault};
 pub use material::{AlphaMode, Filter, Image, Material, Texture, Wrap};

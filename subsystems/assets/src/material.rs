@@ -13,8 +13,12 @@ pub struct Material {
     pub metallic: f32,
     /// From 0, a mirror, to 1, matt.
     pub roughness: f32,
+    /// Linear data: its blue scales `metallic`, and its green `roughness`.
+    pub metallic_roughness_texture: Option<Texture>,
     /// The light that the surface gives off.
     pub emissive: Vec3,
+    /// Scales `emissive`.
+    pub emissive_texture: Option<Texture>,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn.
@@ -75,6 +79,6 @@ pub struct Image {
     pub width: u32,
     /// Rows.
     pub height: u32,
-    /// RGBA bytes in sRGB, top row first, not premultiplied.
+    /// RGBA bytes, top row first, not premultiplied. They are sRGB where they are colours.
     pub pixels: Vec<u8>,
 }

@@ -2,6 +2,7 @@
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
+use crate::animation::Animation;
 use crate::material::{Image, Material};
 
 /// One scene of a glTF file. It holds only what that scene uses.
@@ -13,8 +14,10 @@ pub struct Model {
     pub materials: Vec<Material>,
     /// The images that textures name.
     pub images: Vec<Image>,
-    /// Every placement of a mesh.
+    /// Every placement of a mesh, at rest.
     pub instances: Vec<Instance>,
+    /// What moves.
+    pub animation: Animation,
 }
 
 /// Geometry that is placed as a whole.
@@ -31,7 +34,7 @@ pub struct Primitive {
     pub positions: Vec<Vec3>,
     /// A unit normal for each vertex; flat if the file had none.
     pub normals: Vec<Vec3>,
-    /// Where each vertex samples the base-colour texture. Empty if there is no such texture.
+    /// Where each vertex samples its material's textures. Empty if there are none.
     pub uvs: Vec<Vec2>,
     /// Linear RGBA for each vertex, which multiplies the base colour. Empty if the file had none.
     pub colors: Vec<Vec4>,

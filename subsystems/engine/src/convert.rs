@@ -16,7 +16,7 @@ pub(crate) fn model(model: from::Model) -> to::ModelData {
             height,
             rgba: pixels,
         }),
-        ..Default::default()
+        animation: animation(model.animation),
     }
 }
 
@@ -35,14 +35,15 @@ fn material(material: from::Material) -> to::Material {
         texture: material.texture.map(texture),
         metallic: material.metallic,
         roughness: material.roughness,
+        metallic_roughness_texture: material.metallic_roughness_texture.map(texture),
         emissive: material.emissive.into(),
+        emissive_texture: material.emissive_texture.map(texture),
         alpha_mode: match material.alpha_mode {
             from::AlphaMode::Opaque => to::AlphaMode::Opaque,
             from::AlphaMode::Mask { cutoff } => to::AlphaMode::Mask(cutoff),
             from::AlphaMode::Blend => to::AlphaMode::Blend,
         },
         double_sided: material.double_sided,
-        ..Default::default()
     }
 }
 
@@ -58,5 +59,47 @@ fn texture(texture: from::Texture) -> to::Texture {
             from::Filter::Nearest => to::Filter::Nearest,
             from::Filter::Linear => to::Filter::Linear,
         },
+    }
+}
+
+fn animation(animation: from::Animation) -> to::Animation {
+    let joint = |from::Joint { parent, offset, translation, rotation, scale }| to::Joint {
+        parent,
+        offset,
+        translation,
+        rotation,
+        scale,
+    };
+    let attachment = |from::Attachment { instance, joint, transform }| to::Attachment {
+        instance,
+        joint,
+        transform,
+    };
+    let clip = |from::Clip { name, channels }| to::AnimationClip {
+        name,
+        channels: each(channels, channel),
+    };
+    to::Animation {
+        joints: each(animation.joints, joint),
+        attachments: each(animation.attachments, attachment),
+        clips: each(animation.clips, clip),
+    }
+}
+
+fn channel(channel: from::Channel) -> to::Channel {
+    to::Channel {
+        joint: channel.joint,
+        property: match channel.property {
+            from::Property::Translation => to::Property::Translation,
+            from::Property::Rotation => to::Property::Rotation,
+            from::Property::Scale => to::Property::Scale,
+        },
+        interpolation: match channel.interpolation {
+            from::Interpolation::Step => to::Interpolation::Step,
+            from::Interpolation::Linear => to::Interpolation::Linear,
+            from::Interpolation::CubicSpline => to::Interpolation::CubicSpline,
+        },
+        times: channel.times,
+        values: channel.values,
     }
 }

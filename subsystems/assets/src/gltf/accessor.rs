@@ -14,6 +14,8 @@ use crate::limits::ACCESSOR_ELEMENTS;
 /// Elements read between checkpoints: some tens of microseconds of work.
 pub(super) const SLICE: usize = 4096;
 
+const WRONG_WIDTH: &str = "has the wrong number of components";
+
 /// An accessor whose ranges have been checked, so that any element below `count` can be read.
 pub(super) struct Accessor<'a> {
     pub count: usize,
@@ -68,13 +70,21 @@ impl<'a> Accessor<'a> {
         Ok(indices)
     }
 
+    /// Reads every element as a vector of exactly `N` components.
+    pub async fn all<const N: usize, T: From<[f32; N]>>(&self) -> Result<Vec<T>, Fault> {
+        if self.width != N {
+            return Err(self.fault(WRONG_WIDTH));
+        }
+        self.gather(&Vec::from_iter(0..self.count as u32)).await
+    }
+
     /// Reads the chosen elements as vectors. A missing fourth component is 1, as for a colour.
     pub async fn gather<const N: usize, T>(&self, chosen: &[u32]) -> Result<Vec<T>, Fault>
     where
         T: From<[f32; N]>,
     {
         if self.width != N && (self.width, N) != (3, 4) {
-            return Err(self.fault("has the wrong number of components"));
+            return Err(self.fault(WRONG_WIDTH));
         }
         let mut vectors = Vec::with_capacity(chosen.len());
         for slice in chosen.chunks(SLICE) {

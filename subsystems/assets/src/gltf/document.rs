@@ -14,7 +14,7 @@ use crate::limits::JSON_VALUES;
 const EXTENSIONS: &[&str] = &["KHR_mesh_quantization", "KHR_texture_transform"];
 
 /// Parts of a document that have no bearing on a [`Model`](crate::Model).
-const UNUSED: &[&str] = &["animations", "cameras", "extensions", "skins"];
+const UNUSED: &[&str] = &["cameras", "extensions", "skins"];
 
 pub(super) async fn parse(text: &[u8]) -> Result<Root, Fault> {
     JSON_VALUES
@@ -34,6 +34,11 @@ pub(super) async fn parse(text: &[u8]) -> Result<Root, Fault> {
     let scenes = json.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
     for scene in scenes.filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(json!([]));
+    }
+    // Nor does it let a channel have no node, as those that an extension directs have.
+    let animations = json.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten();
+    for channels in animations.filter_map(|one| one.get_mut("channels")?.as_array_mut()) {
+        channels.retain(|channel| !channel["target"]["node"].is_null());
     }
     serde_path_to_error::deserialize(json)
         .map_err(|error| malformed!("{}", error.to_string().replace(char::is_control, " ")))

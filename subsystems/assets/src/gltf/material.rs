@@ -1,4 +1,4 @@
-//! Converts glTF materials and their base-colour textures.
+//! Converts glTF materials and their textures.
 
 use glam::{Affine2, Vec3, Vec4};
 use gltf_json::texture::{Info, MagFilter, WrappingMode};
@@ -13,22 +13,19 @@ use crate::material::{AlphaMode, Filter, Material, Texture, Wrap};
 /// A primitive with no material gets the format's default.
 type MaterialIndex = Option<Index<material::Material>>;
 
-/// How a material's texture is laid on a primitive.
-#[derive(Clone, Copy)]
+/// How a texture is laid on a primitive.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct UvMapping {
     pub set: u32,
     pub transform: Affine2,
 }
 
-/// Returns `None` for a material with no base-colour texture.
-pub(super) fn uv_mapping(root: &Root, index: MaterialIndex) -> Result<Option<UvMapping>, Fault> {
-    let Some(index) = index else { return Ok(None) };
-    let texture = lookup(root, index)?.pbr_metallic_roughness.base_color_texture.as_ref();
-    Ok(texture.map(|info| {
+impl UvMapping {
+    fn of(info: &Info) -> Self {
         match info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref())
         {
-            None => UvMapping { set: info.tex_coord, transform: Affine2::IDENTITY },
-            Some(moved) => UvMapping {
+            None => Self { set: info.tex_coord, transform: Affine2::IDENTITY },
+            Some(moved) => Self {
                 set: moved.tex_coord.unwrap_or(info.tex_coord),
                 // The angle is anticlockwise as the image is seen, and v points down.
                 transform: Affine2::from_scale_angle_translation(
@@ -38,7 +35,27 @@ pub(super) fn uv_mapping(root: &Root, index: MaterialIndex) -> Result<Option<UvM
                 ),
             },
         }
-    }))
+    }
+}
+
+/// How the material's textures are laid; `None` if it has none.
+pub(super) fn uv_mapping(root: &Root, index: MaterialIndex) -> Result<Option<UvMapping>, Fault> {
+    let Some(index) = index else { return Ok(None) };
+    Ok(maps(lookup(root, index)?).into_iter().flatten().next().map(UvMapping::of))
+}
+
+/// The base-colour, metallic-roughness and emissive maps. A vertex has one pair of texture
+/// coordinates, so a map that is not laid as the first is left out.
+fn maps(json: &material::Material) -> [Option<&Info>; 3] {
+    let pbr = &json.pbr_metallic_roughness;
+    let all = [&pbr.base_color_texture, &pbr.metallic_roughness_texture, &json.emissive_texture];
+    let mut first = None;
+    all.map(|map| {
+        let info = map.as_ref()?;
+        let is_first = first.is_none();
+        let shared = *first.get_or_insert(UvMapping::of(info));
+        (is_first || shared == UvMapping::of(info)).then_some(info)
+    })
 }
 
 pub(super) fn convert(
@@ -58,14 +75,20 @@ pub(super) fn convert(
         return Err(malformed!("a material holds a number that is not finite"));
     }
 
-    // A factor that scales a map is usually 1. Without the map, it would make the whole surface
-    // metal or make all of it glow.
-    let metallic = if pbr.metallic_roughness_texture.is_some() { 0.0 } else { metallic };
-    let emissive = if json.emissive_texture.is_some() { Vec3::ZERO } else { emissive };
-    let texture = pbr.base_color_texture.as_ref().map(|info| texture(root, info, images));
+    let [base_map, finish_map, emissive_map] =
+        maps(json).map(|map| map.map(|info| texture(root, info, images)).transpose());
+    let (base_map, finish_map, emissive_map) = (base_map?, finish_map?, emissive_map?);
+    // A factor that scales a map is usually 1. Where the map is left out, it would make the whole
+    // surface metal or make all of it glow.
+    let lost_finish = pbr.metallic_roughness_texture.is_some() && finish_map.is_none();
+    let lost_emissive = json.emissive_texture.is_some() && emissive_map.is_none();
+    let metallic = if lost_finish { 0.0 } else { metallic };
+    let emissive = if lost_emissive { Vec3::ZERO } else { emissive };
     Ok(Material {
         base_color,
-        texture: texture.transpose()?,
+        texture: base_map,
+        metallic_roughness_texture: finish_map,
+        emissive_texture: emissive_map,
         metallic: metallic.clamp(0.0, 1.0),
         roughness: roughness.clamp(0.0, 1.0),
         emissive,

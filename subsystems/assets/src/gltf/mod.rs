@@ -3,12 +3,14 @@
 //! [`Gltf::parse`] finds what the default scene uses, the caller reads the files that
 //! [`Gltf::companion_names`] lists, and [`Gltf::decode`] does the rest. Nothing in the JSON is
 //! trusted: each reference and range is checked where it is followed, so a flaw in a part that
-//! is never used, such as an animation, does no harm.
+//! is never used, such as a skin, does no harm.
 
 mod accessor;
+mod animation;
 mod container;
 mod document;
 mod image;
+mod joints;
 mod material;
 mod primitive;
 mod scene;
@@ -88,8 +90,9 @@ impl<'a> Gltf<'a> {
             pause().await;
         }
 
-        let Outline { materials, instances, .. } = outline;
-        let model = Model { meshes, materials, images, instances };
+        let Outline { materials, instances, joints, .. } = outline;
+        let animation = animation::decode(&storage, joints, &mut budget).await?;
+        let model = Model { meshes, materials, images, instances, animation };
         check_placement(&model)?;
         Ok(model)
     }

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use glam::{Mat4, Quat, Vec3, Vec4};
+use glam::Mat4;
 use gltf_json::mesh::Mode;
-use gltf_json::{Image, Index, Node, Root};
+use gltf_json::{Image, Index, Root};
 use tactus_jobs::pause;
 
 use super::document::{known, lookup};
+use super::joints::{Joints, Mount, local_transform};
 use super::material::{self, UvMapping};
 use crate::error::{Fault, malformed};
 use crate::limits::{Budget, PLACED_NODES};
@@ -18,6 +19,7 @@ use crate::model::Instance;
 /// All of a model that its JSON alone gives.
 pub(super) struct Outline {
     pub instances: Vec<Instance>,
+    pub joints: Joints,
     pub meshes: Vec<Vec<Part>>,
     pub materials: Vec<Material>,
     pub images: InUse<Index<Image>>,
@@ -41,7 +43,8 @@ pub(super) enum Topology {
 impl Outline {
     pub async fn of(root: &Root) -> Result<Self, Fault> {
         let mut used_meshes = InUse::new();
-        let instances = place_meshes(root, &mut used_meshes).await?;
+        let mut joints = Joints::new(root);
+        let instances = place_meshes(root, &mut used_meshes, &mut joints).await?;
 
         let mut used_materials = InUse::new();
         let mut meshes = Vec::new();
@@ -66,7 +69,7 @@ impl Outline {
         let materials = used_materials.keys().iter();
         let materials = materials.map(|&index| material::convert(root, index, &mut images));
         let materials = materials.collect::<Result<_, _>>()?;
-        Ok(Self { instances, meshes, materials, images })
+        Ok(Self { instances, joints, meshes, materials, images })
     }
 }
 
@@ -74,14 +77,15 @@ impl Outline {
 async fn place_meshes(
     root: &Root,
     meshes: &mut InUse<Index<gltf_json::Mesh>>,
+    joints: &mut Joints,
 ) -> Result<Vec<Instance>, Fault> {
     let scene = root.scene.map(|scene| lookup(root, scene)).transpose()?.or(root.scenes.first());
     let top_nodes = scene.map_or(&[][..], |scene| &scene.nodes);
     let mut instances = Vec::new();
     let mut visits = Budget::new(PLACED_NODES);
-    // For each level, the nodes that are left and their parent's place in the world.
-    let mut levels = vec![(top_nodes.iter(), Mat4::IDENTITY)];
-    while let Some((siblings, parent)) = levels.last_mut() {
+    // For each level, the nodes that are left and their parent's place in the world at rest.
+    let mut levels = vec![(top_nodes.iter(), Mat4::IDENTITY, Mount::default())];
+    while let Some((siblings, parent, parent_mount)) = levels.last_mut() {
         let Some(&index) = siblings.next() else {
             levels.pop();
             continue;
@@ -89,28 +93,19 @@ async fn place_meshes(
         visits.spend(1)?;
         let node = lookup(root, index)?;
         let transform = *parent * local_transform(node);
+        let mount = joints.enter(root, index, *parent_mount)?;
         // A path longer than the list of nodes has met one of them twice.
         if levels.len() > root.nodes.len() {
             return Err(malformed!("its nodes form a cycle"));
         }
-        instances.extend(node.mesh.map(|mesh| Instance { mesh: meshes.number(mesh), transform }));
-        levels.push((node.children.as_deref().unwrap_or_default().iter(), transform));
+        if let Some(mesh) = node.mesh {
+            joints.attach(instances.len(), mount);
+            instances.push(Instance { mesh: meshes.number(mesh), transform });
+        }
+        levels.push((node.children.as_deref().unwrap_or_default().iter(), transform, mount));
         pause().await;
     }
     Ok(instances)
-}
-
-fn local_transform(node: &Node) -> Mat4 {
-    if let Some(matrix) = &node.matrix {
-        return Mat4::from_cols_array(matrix);
-    }
-    // Exporters round a rotation, which leaves it short of unit length.
-    let rotation = Vec4::from(node.rotation.unwrap_or_default().0).normalize_or(Vec4::W);
-    Mat4::from_scale_rotation_translation(
-        node.scale.map_or(Vec3::ONE, Vec3::from),
-        Quat::from_vec4(rotation),
-        node.translation.map_or(Vec3::ZERO, Vec3::from),
-    )
 }
 
 /// Numbers the things that are used from zero, in order of first use.

@@ -5,6 +5,7 @@ use image::ImageFormat::{Jpeg, Png};
 use serde_json::{Value, json};
 use tactus_assets::{Asset, AssetError, Model};
 
+use crate::animation::sliding;
 use crate::model_files::{Document, orange_image};
 use crate::rig::Rig;
 use crate::sound_files::{flac, mp3_with_length, ogg_pages, wav};
@@ -44,10 +45,10 @@ fn altered_bytes_never_crash() {
 #[test]
 fn altered_json_numbers_never_crash() {
     let (rig, mut rng) = (Rig::new(), Rng::with_seed(3));
-    let original = Document::textured(&orange_image(Png, 2, 2));
+    let originals = [Document::textured(&orange_image(Png, 2, 2)), sliding()];
     let numbers = [0, 1, 2, 3, 5, 12, 5120, 5125, u64::from(u32::MAX), u64::MAX];
     let mut loaded = 0;
-    for _ in 0..500 {
+    for original in originals.iter().cycle().take(1000) {
         let mut document = original.clone();
         for number in numbers_in(&mut document.json) {
             if rng.u8(..25) == 0 {
@@ -58,7 +59,7 @@ fn altered_json_numbers_never_crash() {
         loaded += usize::from(outcome.is_ok());
         assert_error_or_usable(outcome);
     }
-    assert!((50..450).contains(&loaded), "both outcomes must be common, but {loaded} loaded");
+    assert!((100..900).contains(&loaded), "both outcomes must be common, but {loaded} loaded");
 }
 
 fn numbers_in(json: &mut Value) -> Vec<&mut Value> {

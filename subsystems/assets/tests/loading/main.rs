@@ -1,5 +1,6 @@
 //! Loads files that the tests make, through the real I/O thread and scheduler.
 
+mod animation;
 mod bad_models;
 mod damage;
 mod files;

@@ -30,7 +30,9 @@ fn a_material_keeps_its_settings_and_only_its_own_image() {
         texture: Some(texture),
         metallic: 0.5,
         roughness: 0.6,
+        metallic_roughness_texture: None,
         emissive: Vec3::X,
+        emissive_texture: None,
         alpha_mode: AlphaMode::Mask { cutoff: 0.7 },
         double_sided: true,
     };
@@ -45,13 +47,23 @@ fn a_primitive_with_no_material_gets_a_plain_one() {
 }
 
 #[test]
-fn factors_for_maps_that_are_not_loaded_do_not_cover_the_surface() {
-    let material = json!([{
-        "pbrMetallicRoughness": { "metallicRoughnessTexture": { "index": 0 } },
-        "emissiveTexture": { "index": 0 }, "emissiveFactor": [1, 1, 1],
-    }]);
-    let model = Rig::new().model(&Document::textured(b"unused").with("/materials", material).glb());
-    assert_eq!((model.materials[0].metallic, model.materials[0].emissive), (0.0, Vec3::ZERO));
+fn other_maps_load_unless_they_are_laid_unlike_the_base_colour() {
+    let (rig, document) = (Rig::new(), Document::textured(&orange_image(Png, 1, 1)));
+    let load = |base, set| {
+        let map = json!({ "index": 0, "texCoord": set });
+        let materials = json!([{
+            "pbrMetallicRoughness": { "baseColorTexture": base, "metallicRoughnessTexture": map },
+            "emissiveTexture": map, "emissiveFactor": [1, 1, 1],
+        }]);
+        let model = rig.model(&document.with("/materials", materials).glb());
+        assert_eq!((model.images.len(), model.meshes[0].primitives[0].uvs[3]), (1, Vec2::ONE));
+        let Material { metallic_roughness_texture, emissive_texture, .. } = model.materials[0];
+        let loaded = [metallic_roughness_texture, emissive_texture].map(|map| map.is_some());
+        (loaded, model.materials[0].metallic, model.materials[0].emissive)
+    };
+    assert_eq!(load(json!({ "index": 0 }), 0), ([true; 2], 1.0, Vec3::ONE));
+    assert_eq!(load(json!(null), 0), ([true; 2], 1.0, Vec3::ONE));
+    assert_eq!(load(json!({ "index": 0 }), 1), ([false; 2], 0.0, Vec3::ZERO));
 }
 
 #[test]
