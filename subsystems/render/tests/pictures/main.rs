@@ -1,6 +1,8 @@
 //! Draws offscreen on a real adapter, and checks the pixels.
 
+mod animation;
 mod lighting;
 mod materials;
 mod overlays;
+mod stages;
 mod studio;

@@ -152,3 +152,37 @@ fn a_crowd_looks_the_same_when_workers_prepare_it() {
         assert!(jobs.frame(|| studio.shoot()).pixels == alone.pixels);
     });
 }
+
+#[test]
+fn a_metallic_roughness_map_scales_the_factors_by_its_linear_bytes() {
+    in_studio(|studio| {
+        studio.scene.ambient = Ambient { above: Color::BLACK, below: Color::BLACK };
+        studio.scene.sun = Sun { direction: vec3(0.5, 0.0, -1.0), color: Color::WHITE * 0.5 };
+        let texels = [[255, 128, 255, 255], [0, 204, 128, 0]];
+        let image = Image { width: 2, height: 1, rgba: texels.concat() };
+        let metallic_roughness_texture = textured(Wrap::Clamp).texture;
+        let plain = Material { metallic: 1.0, roughness: 0.9, ..Default::default() };
+        let data = card(Material { metallic_roughness_texture, ..plain }, Some(image), 1.0);
+        let mapped = shoot_alone(studio, data, Mat4::IDENTITY);
+        assert!(mapped.at(-1.0, 0.0, 0.0)[0].abs_diff(mapped.at(1.0, 0.0, 0.0)[0]) > 10);
+
+        for (x, [_, green, blue, _]) in [-1.0, 1.0].into_iter().zip(texels) {
+            let [metallic, roughness] = [f32::from(blue) / 255.0, 0.9 * f32::from(green) / 255.0];
+            let data = card(Material { metallic, roughness, ..plain }, None, 1.0);
+            let expected = shoot_alone(studio, data, Mat4::IDENTITY).at(x, 0.0, 0.0);
+            assert!(mapped.at(x, 0.0, 0.0)[0].abs_diff(expected[0]) <= 1, "at {x}");
+        }
+    });
+}
+
+#[test]
+fn an_emissive_map_says_where_a_surface_glows() {
+    in_studio(|studio| {
+        studio.scene.ambient = Ambient { above: Color::BLACK, below: Color::BLACK };
+        let image = Image::from_fn(2, 1, |x, _| [Color::WHITE, BLUE][x as usize]);
+        let emissive_texture = textured(Wrap::Clamp).texture;
+        let material = Material { emissive: RED, emissive_texture, ..Default::default() };
+        let photo = shoot_alone(studio, card(material, Some(image), 1.0), Mat4::IDENTITY);
+        assert_eq!([-1.0, 1.0].map(|x| hue(photo.at(x, 0.0, 0.0))), ["r", ""]);
+    });
+}

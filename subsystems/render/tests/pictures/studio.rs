@@ -1,7 +1,7 @@
 //! A GPU thread and a plain scene to photograph.
 
 use glam::{UVec2, Vec2, Vec3, uvec2, vec3};
-use tactus_gpu::{GpuThread, Target};
+use tactus_gpu::{Gpu, GpuThread, Picture, Target};
 use tactus_platform::{Role, ThreadSpec};
 use tactus_render::*;
 
@@ -14,7 +14,7 @@ pub struct Studio {
     /// Looks down -Z from 10 units away at a black sky, in even white light with no sun.
     pub scene: Scene,
     pub quality: Quality,
-    renderer: Renderer,
+    pub renderer: Renderer,
     thread: GpuThread,
 }
 
@@ -54,17 +54,32 @@ impl Studio {
     }
 
     pub fn shoot_at(&self, size: UVec2) -> Photo {
+        self.develop(self.record(size))
+    }
+
+    pub fn gpu(&self) -> Gpu {
+        self.thread.gpu()
+    }
+
+    /// Runs the stages that come before the GPU thread's.
+    pub fn record(&self, size: UVec2) -> FramePacket {
         let mut packet = FramePacket::default();
         prepare(&self.scene, size, &mut packet);
-        self.renderer.draw(packet).wait().unwrap();
-        let rgba = self.thread.gpu().read_frame().wait().unwrap().rgba;
+        self.renderer.record(&mut packet);
+        packet
+    }
+
+    pub fn develop(&self, packet: FramePacket) -> Photo {
+        let stats = self.renderer.draw(packet).wait().unwrap().stats();
+        let Picture { width, height, rgba } = self.gpu().read_frame().wait().unwrap();
         let pixels = rgba.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
-        Photo { pixels, size, camera: self.scene.camera }
+        Photo { pixels, stats, size: uvec2(width, height), camera: self.scene.camera }
     }
 }
 
 pub struct Photo {
     pub pixels: Vec<[u8; 3]>,
+    pub stats: PacketStats,
     size: UVec2,
     camera: Camera,
 }
