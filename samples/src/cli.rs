@@ -46,12 +46,14 @@ pub enum Command {
 pub enum Sample {
     /// Set off the longest chain in a yard of explosive barrels
     Barrels,
+    /// Build belts and machines to fill an order, amid a huge running plant
+    Factory,
 }
 
 /// What a sample is made of.
 #[derive(Args, Default)]
 pub struct SampleOptions {
-    /// The sample's size [barrels: 500]
+    /// The sample's size [barrels: 500, factory: 100000]
     #[arg(long, value_name = "N")]
     pub count: Option<u32>,
     /// The random seed [default: 0]

@@ -4,6 +4,9 @@
 mod barrels;
 mod cli;
 mod dice;
+mod factory;
+mod stand_in;
+mod synth;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -75,6 +78,7 @@ fn play(sample: Sample, mut options: SampleOptions, settings: Settings) -> tactu
 fn app(sample: Sample, options: SampleOptions) -> tactus::Result<App> {
     let (largest_count, app): (_, fn(_) -> _) = match sample {
         Sample::Barrels => (barrels::MOST_BARRELS, barrels::app),
+        Sample::Factory => (factory::MOST_UNITS, factory::app),
     };
     match options.count.filter(|&count| count > largest_count) {
         Some(count) => Err(tactus::Error::Settings(format!(

@@ -4,6 +4,7 @@
 //! `TACTUS_REQUIRE_DEVICES` is set.
 
 mod cli;
+mod factory;
 mod files;
 mod headless;
 mod real_files;

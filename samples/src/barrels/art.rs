@@ -3,12 +3,13 @@
 use std::f32::consts::FRAC_PI_2;
 use std::path::PathBuf;
 
+use tactus::Result;
 use tactus::prelude::*;
-use tactus::{Error, Result};
 
 use super::layout::{BARREL_HEIGHT, BARREL_RADIUS, CRATE_SIDE};
 use super::scenery::{Scenery, block};
 use super::tank::GUN;
+use crate::stand_in::StandIn;
 
 const ARMOUR: Color = Color::hex(0x2f9a94);
 const STEEL: Color = Color::hex(0x34383e);
@@ -29,23 +30,20 @@ pub struct Art {
 
 impl Art {
     pub fn load(content: &Content, scenery: Scenery, custom: Option<PathBuf>) -> Result<Self> {
-        let main = custom
-            .as_ref()
-            .map_or_else(|| content.add_model(barrel()), |path| content.load_model(path));
         let shapes = [wooden_crate(), hull(), turret(), gun(), scenery.floor, scenery.structures];
         let [wooden_crate, hull, turret, gun, floor, structures] =
             shapes.map(|shape| content.add_model(shape)).map(Handle::wait);
 
-        let barrel = main.wait()?;
-        let bounds = barrel.bounds();
-        let scale = BARREL_HEIGHT / bounds.size().max_element();
-        if let Some(path) = custom.filter(|_| !scale.is_normal()) {
-            return Err(Error::file(path, "the model has nothing to show in place of a barrel"));
-        }
-        let foot = bounds.center().with_y(bounds.min.y) * scale + Vec3::Y * BARREL_HEIGHT / 2.0;
+        let (barrel, barrel_fit) = match custom {
+            Some(path) => {
+                let StandIn { model, fit } = StandIn::load(content, path, BARREL_HEIGHT)?;
+                (model, Mat4::from_translation(Vec3::NEG_Y * BARREL_HEIGHT / 2.0) * fit)
+            }
+            None => (content.add_model(barrel()).wait()?, Mat4::IDENTITY),
+        };
         Ok(Self {
             barrel,
-            barrel_fit: Mat4::from_translation(-foot) * Mat4::from_scale(Vec3::splat(scale)),
+            barrel_fit,
             wooden_crate: wooden_crate?,
             hull: hull?,
             turret: turret?,

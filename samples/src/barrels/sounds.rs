@@ -9,7 +9,8 @@ use tactus::prelude::*;
 
 use super::camera::View;
 use super::round::{LINKS_PER_BONUS, multiplier};
-use super::{Dice, Event, synth};
+use super::{Dice, Event};
+use crate::synth;
 
 /// Blasts closer together than this many steps are heard as one; more would blur into a hiss.
 const STEPS_BETWEEN_BLASTS: u64 = 4;

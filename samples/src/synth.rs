@@ -1,11 +1,11 @@
-//! The game's own sounds, computed from noise and sine waves.
+//! The samples' own sounds, computed from noise and sine waves.
 
 use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use tactus::prelude::*;
 
-use super::Dice;
+use crate::dice::Dice;
 
 const RATE: f32 = 44_100.0;
 
@@ -78,5 +78,16 @@ pub fn chime(semitones: &[f32]) -> Clip {
         semitones.iter().map(|semitone| 523.25 * (semitone / 12.0).exp2()).collect();
     clip(0.8 + GAP * pitches.len() as f32, |t| {
         pitches.iter().enumerate().map(|(n, &hertz)| note(t - n as f32 * GAP, hertz)).sum()
+    })
+}
+
+/// Motors and presses some way off, for looping. The beat hides the seam.
+pub fn machinery() -> Clip {
+    let (mut floor, mut steam) = (rumble(1), rumble(2));
+    clip(4.0, |t| {
+        let motors = (TAU * 65.5 * t).sin() + 0.5 * (TAU * 131.25 * t).sin();
+        let (beat, offbeat) = (t % 0.5, (t + 0.75) % 1.0);
+        let press = sweep(beat, 150.0, 60.0, 0.03) * decay(beat, 0.07);
+        0.25 * motors + floor(240.0) + press + steam(4000.0) * decay(offbeat, 0.06) * 0.5
     })
 }
