@@ -3,14 +3,17 @@
 #[path = "../../../benches/physics/src/scene.rs"]
 mod scene;
 
+use std::sync::LazyLock;
+
 use scene::{Barrel, World};
 use tactus_jobs::Jobs;
 use tactus_physics::{Body, BodyId, Physics, Solid};
 
+static JOBS: LazyLock<Jobs> = LazyLock::new(|| Jobs::new().expect("the threads start"));
+
 struct Stack {
     physics: Physics,
     barrels: Vec<BodyId>,
-    jobs: Jobs,
 }
 
 impl World for Stack {
@@ -24,11 +27,11 @@ impl World for Stack {
             physics.add(if can_sleep { body } else { body.always_awake() })
         };
         let barrels = barrels.map(add).collect();
-        Self { physics, barrels, jobs: Jobs::new().expect("the scheduler's threads start") }
+        Self { physics, barrels }
     }
 
     fn step(&mut self) {
-        self.jobs.frame(|| self.physics.step(scene::STEP_SECONDS));
+        JOBS.frame(|| self.physics.step(scene::STEP_SECONDS));
     }
 
     fn poses(&self) -> impl Iterator<Item = ([f32; 3], [f32; 4])> {
@@ -38,5 +41,7 @@ impl World for Stack {
 }
 
 fn main() {
-    scene::measure::<Stack>();
+    // As in a game: the first world counts the cores, and then this thread keeps to its own.
+    drop(Physics::default());
+    JOBS.coordinate(scene::measure::<Stack>);
 }
