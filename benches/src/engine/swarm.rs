@@ -7,7 +7,7 @@
 use bevy_ecs::prelude::{self as ecs, Component, IntoScheduleConfigs, Query, Resource, SystemSet};
 use bevy_ecs::system::ScheduleSystem;
 use serde::{Deserialize, Serialize};
-use tactus_frame::{Objects, Read, ResMut, Store, Write};
+use tactus_frame::{Read, ResMut, Store, Write};
 
 use super::bevy::BevyGame;
 use super::play::Game;
@@ -113,8 +113,7 @@ impl Builder for Game {
 
     fn writer<const KIND: u8, const OTHER: u8>(&mut self) {
         self.systems.add("turn", |mut own: Write<Heading<KIND>>, others: Read<Heading<OTHER>>| {
-            let others: &Objects<_> = &others;
-            own.par_update(|id, own| own.turn(direction_at(others, id.index())));
+            own.par_zip(&others, |own, other| own.turn(other.0));
         });
     }
 
@@ -122,16 +121,10 @@ impl Builder for Game {
         let count = |own: Read<Heading<KIND>>,
                      others: Read<Heading<OTHER>>,
                      mut census: ResMut<Census<KIND>>| {
-            let found = own.iter().map(|(id, own)| own.agrees(direction_at(&others, id.index())));
-            census.0 += found.sum::<u64>();
+            census.0 += own.zip(&others).map(|(own, other)| own.agrees(other.0)).sum::<u64>();
         };
         self.systems.add("count", count);
     }
-}
-
-#[inline]
-fn direction_at<const KIND: u8>(headings: &Objects<Heading<KIND>>, index: usize) -> [f32; 3] {
-    headings.at(index).expect("each object has every component").1.0
 }
 
 struct BevyBuilder {

@@ -93,6 +93,20 @@ impl Systems {
         });
     }
 
+    /// As [`add`](Self::add), for a system that does something only the first time.
+    #[track_caller]
+    pub fn add_once<P, S: System<P>>(&mut self, name: &'static str, system: S) {
+        let mut system = Some(system);
+        let call = move |world: &World, slots: &[usize], number| {
+            system.take().into_iter().for_each(|mut system| system.call(world, slots, number));
+        };
+        self.0.push(Entry {
+            label: Label::new(name),
+            accesses: S::accesses(),
+            call: Some(Box::new(call)),
+        });
+    }
+
     /// Starts a stage: every system added so far finishes before any that is added later starts.
     #[track_caller]
     pub fn stage(&mut self, name: &'static str) {

@@ -7,6 +7,7 @@
 mod id;
 mod objects;
 mod page;
+mod shared;
 
 use std::num::NonZeroU32;
 use std::ops::Deref;
@@ -15,8 +16,8 @@ use std::sync::Arc;
 pub use id::Id;
 use objects::FEW_PAGES;
 pub use objects::{Objects, Snapshot};
+use page::PAGE_SLOTS;
 pub use page::Page;
-use page::{Contents, Slot};
 use serde::{Serialize, Serializer};
 use tactus_jobs::for_each;
 
@@ -38,16 +39,16 @@ pub struct Store<T> {
     vacant: Vec<u32>,
     /// The pages written since the last commit.
     written: Vec<u32>,
-    /// Empty contents, which also tell this store from any other.
-    nothing: Contents<T>,
+    /// Tells this store from any other.
+    identity: Arc<()>,
     /// Makes parallel loops run on one thread, in an order that this picks.
     pub(crate) shuffle: Option<u64>,
 }
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        let (objects, vacant, written, nothing, shuffle) = Default::default();
-        Self { objects, vacant, written, nothing, shuffle }
+        let (objects, vacant, written, identity, shuffle) = Default::default();
+        Self { objects, vacant, written, identity, shuffle }
     }
 }
 
@@ -72,22 +73,18 @@ impl<T: Clone> Store<T> {
     /// As [`insert`](Self::insert), for an object that needs to know its id.
     pub fn insert_with(&mut self, make: impl FnOnce(Id<T>) -> T) -> Id<T> {
         let index = self.vacant.pop().unwrap_or_else(|| self.grow());
-        let slot = self.slot_mut(index);
-        let Slot::Empty(last) = *slot else { unreachable!("a vacant slot is empty") };
-        let generation = NonZeroU32::MIN.saturating_add(last);
-        *slot = Slot::Live(generation, make(Id::new(index, generation)));
+        let id = self.page_mut(index).insert(index as usize % PAGE_SLOTS, make);
         self.objects.len += 1;
-        Id::new(index, generation)
+        id
     }
 
     /// Removes and returns an object, unless it has been removed already.
     pub fn remove(&mut self, id: Id<T>) -> Option<T> {
         self.get(id)?;
-        let slot = std::mem::replace(self.slot_mut(id.index), Slot::Empty(id.generation.get()));
+        let value = self.page_mut(id.index).remove(id.index() % PAGE_SLOTS);
         // A slot that has run out of generations is never used again.
         self.vacant.extend((id.generation < NonZeroU32::MAX).then_some(id.index));
         self.objects.len -= 1;
-        let Slot::Live(_, value) = slot else { unreachable!("it was just found") };
         Some(value)
     }
 
@@ -110,7 +107,7 @@ impl<T: Clone> Store<T> {
     #[inline]
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
         self.get(id)?;
-        self.slot_mut(id.index).live_mut(id.index).map(|(_, value)| value)
+        self.page_mut(id.index).at_mut(id.index() % PAGE_SLOTS)
     }
 
     /// Each object with its id, to change, in the order of their indices.
@@ -133,22 +130,31 @@ impl<T: Clone> Store<T> {
     where
         T: Send + Sync,
     {
-        let update = |(id, value): (_, &mut T)| body(id, value);
         if let Some(seed) = self.shuffle {
             let mut all: Vec<_> = self.iter_mut().collect();
             fastrand::Rng::with_seed(seed).shuffle(&mut all);
-            return all.into_iter().for_each(update);
+            return all.into_iter().for_each(|(id, value)| body(id, value));
         }
-        let pages = self.write_all();
-        if pages.len() >= FEW_PAGES {
-            return for_each(pages, |page| page.iter_mut().for_each(update));
+        match self.write_all() {
+            pages if pages.len() < FEW_PAGES => for_each(pages, |page| page.par_update(&body)),
+            pages => for_each(pages, |page| page.update(&body)),
         }
-        for_each(pages, |page| {
-            let (first, slots) = (page.first, page.slots_mut());
-            for_each((0..slots.len(), slots), |(at, slot)| {
-                slot.live_mut(first + at as u32).into_iter().for_each(update);
+    }
+
+    /// Calls `body` with each pair that [`zip`](Objects::zip) gives, in parallel.
+    #[track_caller]
+    pub fn par_zip<U: Send + Sync>(&mut self, others: &Objects<U>, body: impl Fn(&mut T, &U) + Sync)
+    where
+        T: Send + Sync,
+    {
+        let paired = self.pages.len().min(others.pages.len());
+        if paired < FEW_PAGES || self.shuffle.is_some() {
+            return self.par_update(|id, own| {
+                others.at(id.index()).into_iter().for_each(|(_, other)| body(own, other))
             });
-        });
+        }
+        let pairs = (&mut self.write_all()[..paired], &others.pages[..paired]);
+        for_each(pairs, |(own, other)| own.update_with(other, &body));
     }
 
     /// The pages that this step has written so far, in the order of their first writes.
@@ -160,8 +166,8 @@ impl<T: Clone> Store<T> {
     pub(crate) fn commit(&mut self, snapshot: Option<&mut Snapshot<T>>) {
         if let Some(Snapshot(published, source)) = snapshot {
             // A system may have put another store in this one's place.
-            if !source.as_ref().is_some_and(|source| Arc::ptr_eq(source, &self.nothing)) {
-                *source = Some(self.nothing.clone());
+            if !source.as_ref().is_some_and(|source| Arc::ptr_eq(source, &self.identity)) {
+                *source = Some(self.identity.clone());
                 self.write_all();
             }
             self.publish(published);
@@ -172,43 +178,37 @@ impl<T: Clone> Store<T> {
     }
 
     fn publish(&mut self, published: &mut Objects<T>) {
-        let Self { objects, written, nothing, .. } = self;
+        let Self { objects, written, .. } = self;
         published.len = objects.len;
         published.pages.truncate(objects.pages.len());
         published.pages.extend(objects.pages[published.pages.len()..].iter().map(Page::share));
         for page in written.iter().map(|&page| page as usize) {
-            objects.pages[page].publish(&mut published.pages[page], nothing);
+            objects.pages[page].publish(&mut published.pages[page]);
         }
     }
 
     fn slot_count(&self) -> usize {
-        self.pages.last().map_or(0, |last| last.first as usize + last.slots().len())
+        self.pages.last().map_or(0, Page::end)
     }
 
-    /// Adds an empty slot at the end, and returns its index.
+    /// The index after the last slot, with a page for it.
     fn grow(&mut self) -> u32 {
         let index = u32::try_from(self.slot_count()).ok().filter(|&index| index < u32::MAX);
         let index = index.expect("a store holds fewer than 2^32 objects");
-        if (index as usize).is_multiple_of(Page::<T>::SLOTS) {
+        if index as usize / PAGE_SLOTS == self.pages.len() {
             self.objects.pages.push(Page::empty(index));
         }
-        self.page_mut(index).push(Slot::Empty(0));
         index
     }
 
     #[inline]
-    fn slot_mut(&mut self, index: u32) -> &mut Slot<T> {
-        &mut self.page_mut(index)[index as usize % Page::<T>::SLOTS]
-    }
-
-    #[inline]
-    fn page_mut(&mut self, index: u32) -> &mut Vec<Slot<T>> {
-        let number = index as usize / Page::<T>::SLOTS;
+    fn page_mut(&mut self, index: u32) -> &mut Page<T> {
+        let number = index as usize / PAGE_SLOTS;
         let page = &mut self.objects.pages[number];
         if !std::mem::replace(&mut page.is_written, true) {
             self.written.push(number as u32);
         }
-        page.slots_mut()
+        page
     }
 
     fn write_all(&mut self) -> &mut [Page<T>] {
@@ -240,7 +240,6 @@ impl<T: Clone> FromIterator<T> for Store<T> {
 /// Its objects, and all that decides which id the next one gets.
 impl<T: Serialize> Serialize for Store<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let pages: Vec<_> = self.pages.iter().map(Page::slots).collect();
-        (pages, &self.vacant).serialize(serializer)
+        (&self.pages, &self.vacant).serialize(serializer)
     }
 }

@@ -1,10 +1,11 @@
 //! Reading objects, from a store or from a snapshot of one.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use tactus_jobs::for_each;
 
-use super::page::Contents;
+use super::page::PAGE_SLOTS;
 use super::{Id, Page};
 
 /// A loop over fewer pages than this also shares out the objects within each.
@@ -42,8 +43,7 @@ impl<T> Objects<T> {
     /// The object with this [index](Id::index), if there is one.
     #[inline]
     pub fn at(&self, index: usize) -> Option<(Id<T>, &T)> {
-        let page = self.pages.get(index / Page::<T>::SLOTS)?;
-        page.slots().get(index % Page::<T>::SLOTS)?.live(index as u32)
+        self.pages.get(index / PAGE_SLOTS)?.at(index % PAGE_SLOTS)
     }
 
     /// Each object with its id, in the order of their indices.
@@ -53,7 +53,14 @@ impl<T> Objects<T> {
 
     /// Each object, in the same order.
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        self.iter().map(|(_, value)| value)
+        self.pages.iter().flat_map(Page::values)
+    }
+
+    /// Each object with the one of the same [index](Id::index) in `others`, where there are both.
+    ///
+    /// Stores that insert and remove together keep the same indices, and so act as components.
+    pub fn zip<'a, U>(&'a self, others: &'a Objects<U>) -> impl Iterator<Item = (&'a T, &'a U)> {
+        self.pages.iter().zip(&others.pages).flat_map(|(own, other)| own.zip(other))
     }
 
     /// The objects in runs that suit a parallel loop, a reduction or an extraction.
@@ -67,23 +74,17 @@ impl<T> Objects<T> {
     where
         T: Send + Sync,
     {
-        let visit = |(id, value)| body(id, value);
-        for_each(&self.pages, |page| {
-            if self.pages.len() >= FEW_PAGES {
-                return page.iter().for_each(visit);
-            }
-            let slots = (0..page.slots().len(), page.slots());
-            for_each(slots, |(at, slot)| {
-                slot.live(page.first + at as u32).into_iter().for_each(visit)
-            });
-        });
+        if self.pages.len() < FEW_PAGES {
+            return for_each(&self.pages, |page| page.par_visit(&body));
+        }
+        for_each(&self.pages, |page| page.iter().for_each(|(id, value)| body(id, value)));
     }
 }
 
 /// The objects of a store as they were at one commit. It never changes, and blocks no writer.
 ///
 /// It shares its pages with the store, so a clone costs one pointer for each page.
-pub struct Snapshot<T>(pub(super) Objects<T>, pub(super) Option<Contents<T>>);
+pub struct Snapshot<T>(pub(super) Objects<T>, pub(super) Option<Arc<()>>);
 
 impl<T> Default for Snapshot<T> {
     fn default() -> Self {

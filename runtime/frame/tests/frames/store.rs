@@ -121,3 +121,19 @@ fn a_parallel_visit_meets_each_object_once() {
         assert_eq!(sum.into_inner().unwrap(), size * (size - 1));
     }
 }
+
+#[test]
+fn zipped_stores_pair_by_index_across_gaps_and_unequal_lengths() {
+    for size in [600, 40_000] {
+        let (mut own, mut others) = (Store::from_iter(0..size), Store::from_iter(0..size - 300));
+        own.retain(|_, &n| n > 500 || n % 3 != 0);
+        others.retain(|_, &n| n > 280 || n % 5 != 0);
+        let is_paired = |n: &usize| own.at(*n).is_some() && others.at(*n).is_some();
+        let paired: Vec<_> = (0..size).filter(is_paired).collect();
+        assert!(own.zip(&others).map(|(&a, &b)| (a, b)).eq(paired.iter().map(|&n| (n, n))));
+        own.par_zip(&others, |own, other| *own += other + size);
+        assert!(
+            own.values().filter(|&&n| n >= size).copied().eq(paired.iter().map(|n| 2 * n + size))
+        );
+    }
+}

@@ -10,13 +10,14 @@ type Log = Vec<String>;
 #[test]
 fn a_frame_takes_input_steps_and_draws() {
     let mut schedule = Schedule::default();
+    schedule.draw.add_once("begin", |mut log: ResMut<Log>| log.push("begin".into()));
     schedule.draw.add("draw", |mut log: ResMut<Log>| log.push("draw".into()));
     schedule.step.add("step", |mut log: ResMut<Log>, time: Res<Time>| {
         log.push(format!("step {}", time.tick()))
     });
     schedule.input.add("input", |mut log: ResMut<Log>| log.push("input".into()));
     let mut played = play(world_with(Log::new()), schedule, 2, 2);
-    assert_eq!(played.get::<Log>().join(", "), "input, step 0, draw, input, step 1, draw");
+    assert_eq!(played.get::<Log>().join(", "), "input, step 0, begin, draw, input, step 1, draw");
     assert_eq!(played.coordinator.stats().frames.count(), 2);
 }
 
