@@ -41,6 +41,12 @@ pub fn current_thread_name() -> String {
     std::thread::current().name().unwrap_or("unnamed").into()
 }
 
+/// How many threads can work on the caller's loops, joins and scopes at once, each on a core of
+/// its own. Outside a scheduler that is 1.
+pub fn current_width() -> usize {
+    Context::with(|cx| cx.map_or(1, |cx| cx.crew.width().min(cx.pool.cores).max(1)))
+}
+
 /// Runs `body` under `label`'s name, and in its zone.
 #[inline]
 pub(crate) fn as_job<R>(label: &Label, body: impl FnOnce() -> R) -> R {

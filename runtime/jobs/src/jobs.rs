@@ -49,7 +49,7 @@ impl Jobs {
         let mut pool = Pool::new(Crew::frame(workers, GUESTS), Crew::background(background));
         let named = std::iter::once(&plan.coordinator).chain(&plan.workers).chain(&plan.background);
         pool.thread_names = named.map(|spec| spec.name.clone()).collect();
-        pool.shares_cores = plan.shares_cores;
+        pool.cores = plan.cores;
         let spawner = Spawner::new(PoolRef::new(Arc::new(pool)));
         let mut jobs = Self { spawner, coordinator: plan.coordinator.clone(), threads: Vec::new() };
 

@@ -42,7 +42,7 @@
 //! given a frame with [`Spawner::set_due`]. [`block_on`] runs any future on the calling thread.
 //!
 //! [`lock`](mod@lock) has locks that report contention. A [`Watchdog`] explains hangs, and
-//! [`current_job_name`] and [`current_thread_name`] say where code is running.
+//! [`current_job_name`], [`current_thread_name`] and [`current_width`] say where code is running.
 //!
 //! # Promises
 //!
@@ -70,7 +70,7 @@ mod spawner;
 mod task;
 mod tier;
 
-pub use current::{current_job_name, current_thread_name};
+pub use current::{current_job_name, current_thread_name, current_width};
 pub use fork::{Scope, join, scope};
 pub use graph::{CycleError, Graph, GraphBuilder, NodeId};
 pub use jobs::Jobs;

@@ -24,8 +24,8 @@ pub struct ThreadPlan {
     pub gpu: ThreadSpec,
     /// The OS main thread.
     pub window: ThreadSpec,
-    /// Whether a spinning frame thread would take time from a working one.
-    pub shares_cores: bool,
+    /// How many threads can run at once without sharing a core.
+    pub cores: usize,
 }
 
 impl ThreadPlan {
@@ -57,7 +57,7 @@ impl ThreadPlan {
             audio: device(Role::Audio),
             gpu: device(Role::Gpu),
             window: device(Role::Window),
-            shares_cores: workers >= width,
+            cores: width,
         }
     }
 }

@@ -19,7 +19,7 @@ fn each_physical_core_gets_one_pinned_frame_thread() {
             ("worker-3", Some(vec![3, 7]))
         ]
     );
-    assert!(!plan.shares_cores);
+    assert_eq!(plan.cores, 4);
     assert!(plan.background.iter().all(|thread| thread.priority == Priority::Idle));
 }
 
@@ -32,9 +32,9 @@ fn a_quota_limits_the_threads_and_leaves_them_unpinned() {
 
 #[test]
 fn a_chosen_worker_count_is_not_pinned() {
-    for (workers, shares_cores) in [(0, false), (2, false), (4, true)] {
+    for workers in [0, 2, 4] {
         let plan = ThreadPlan::new(&smt_machine(4, None), Some(workers));
-        assert_eq!((plan.workers.len(), plan.shares_cores), (workers, shares_cores));
+        assert_eq!(plan.workers.len(), workers);
         assert_eq!(plan.coordinator.cpus, None);
     }
 }

@@ -115,6 +115,13 @@ impl App {
         self
     }
 
+    /// As [`draw`](Self::draw), in the first frame only: for adding proxies that then stay.
+    #[track_caller]
+    pub fn draw_once<P>(mut self, name: &'static str, system: impl System<P>) -> Self {
+        self.schedule.draw.add_once(name, system);
+        self
+    }
+
     /// Adds a system that stands in for the player when the game is headless. It runs first in
     /// each step, and fills the [`Input`](tactus_window::Input).
     #[track_caller]

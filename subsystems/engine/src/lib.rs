@@ -63,6 +63,7 @@ pub use {
 /// Compiles the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/games.md")]
+#[doc = include_str!("../../../docs/frame.md")]
 #[doc = include_str!("../../../docs/profiling.md")]
 struct Manual;
 
@@ -74,9 +75,10 @@ pub mod prelude {
         Emit, Emitted, Id, Later, Prev, Read, Res, ResMut, Snapshot, Store, Time, Write,
     };
     pub use tactus_jobs::{Handle, ParallelSlice, Spawner, Tier};
-    pub use tactus_physics::{Body, BodyId, Motion, Physics, Solid};
+    pub use tactus_physics::{Body, BodyId, Collision, Motion, Part, Physics, Solid, Touch};
     pub use tactus_render::{
-        Aabb, Ambient, Anchor, Camera, Color, Fog, Image, Look, ModelId, Scene, Shape, Sky, Sun,
+        Aabb, Ambient, Anchor, Camera, Color, Fog, Image, Look, ModelId, ProxyId, Scene, Shape,
+        Sky, Sun,
     };
     pub use tactus_window::{Input, Key};
 

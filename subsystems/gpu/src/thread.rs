@@ -89,4 +89,6 @@ struct GpuDevice {
     context: Result<Context, GpuError>,
 }
 
-impl Device for GpuDevice {}
+impl Device for GpuDevice {
+    type Message = std::convert::Infallible;
+}

@@ -6,25 +6,18 @@
 //! finished. Jobs spin between stages, so there is at most one per core.
 
 use std::num::NonZeroUsize;
-use std::sync::OnceLock;
 
 use rayon_core::{Crew, Offer, Scheduler};
-use tactus_jobs::{Scope, Topology};
+use tactus_jobs::{Scope, current_width};
 
 /// Awake bodies that justify each thread. A smaller step is short, the solver's helpers would
 /// mostly spin, and the frame's other systems have better use for them.
 const BODIES_PER_THREAD: usize = 400;
 
-/// How many threads can run at once. A pinned thread sees only its own core, so the first call
-/// should come before the game runs.
-pub(crate) fn cores() -> usize {
-    static CORES: OnceLock<usize> = OnceLock::new();
-    *CORES.get_or_init(|| Topology::detect().width())
-}
-
 /// Runs a step of `awake` bodies on the workers that it is worth, or on `chosen` threads.
 pub(crate) fn share(awake: usize, chosen: Option<NonZeroUsize>, step: impl FnOnce()) {
-    let threads = chosen.map_or_else(|| cores().min(awake / BODIES_PER_THREAD), usize::from);
+    let threads =
+        chosen.map_or_else(|| current_width().min(awake / BODIES_PER_THREAD), usize::from);
     Crew { scheduler: &Workers, threads }.enter(step);
 }
 
@@ -69,8 +62,14 @@ mod tests {
 
     #[test]
     fn a_small_step_stays_on_one_thread_and_a_large_one_within_the_cores() {
-        for (awake, threads) in [(0, 1), (2 * BODIES_PER_THREAD - 1, 1), (usize::MAX, cores())] {
-            share(awake, None, || assert_eq!(rayon_core::current_num_threads(), threads));
-        }
+        Jobs::with_workers(1).unwrap().enter(|| {
+            for (awake, threads) in [
+                (0, 1),
+                (2 * BODIES_PER_THREAD - 1, 1),
+                (usize::MAX, tactus_jobs::Topology::detect().width().min(2)),
+            ] {
+                share(awake, None, || assert_eq!(rayon_core::current_num_threads(), threads));
+            }
+        });
     }
 }

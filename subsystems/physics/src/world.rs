@@ -22,22 +22,13 @@ const MOST_THREADS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 /// copies the rest. Assign it back to restore.
 ///
 /// It serialises as each body's id, motion and rest, which is what a state hash covers.
+#[derive(Default)]
 pub struct Physics {
     pub(crate) world: PhysicsWorld,
     collisions: Vec<Collision>,
     removed: Removed,
     drowsy: Drowsy,
     threads: Option<NonZeroUsize>,
-}
-
-impl Default for Physics {
-    fn default() -> Self {
-        // Counted now, as the thread that steps may be pinned.
-        #[cfg(feature = "parallel")]
-        crate::workers::cores();
-        let (world, collisions, removed, drowsy) = Default::default();
-        Self { world, collisions, removed, drowsy, threads: None }
-    }
 }
 
 impl Physics {
@@ -94,7 +85,8 @@ impl Physics {
 
     /// Divides each step for exactly this many threads, which changes its speed and nothing else.
     ///
-    /// The default, `None`, is one for every 400 awake bodies, up to the number of cores. Without
+    /// The default, `None`, is one for every 400 awake bodies, up to the number of frame threads that
+    /// have a core. Without
     /// the `parallel` feature it is always one.
     pub fn set_threads(&mut self, threads: Option<NonZeroUsize>) {
         self.threads = threads.map(|threads| threads.min(MOST_THREADS));

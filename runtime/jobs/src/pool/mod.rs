@@ -36,8 +36,8 @@ pub(crate) struct Pool {
     pub(crate) coordinator: OnceLock<ThreadId>,
     /// By [`ThreadNumber`].
     pub(crate) thread_names: Vec<String>,
-    /// Whether a spinning frame thread would take time from a working one.
-    pub(crate) shares_cores: bool,
+    /// How many threads can run at once.
+    pub(crate) cores: usize,
     /// Ordered by the fence in `Idle::wake`, which follows the store and every task's push.
     stopping: AtomicBool,
 }
@@ -79,19 +79,8 @@ impl Deref for PoolRef {
 
 impl Pool {
     pub(crate) fn new(frame: Crew, background: Crew) -> Self {
-        let (gate, relief, due, coordinator, thread_names, shares_cores, stopping) =
-            Default::default();
-        Self {
-            frame,
-            background,
-            gate,
-            relief,
-            due,
-            coordinator,
-            thread_names,
-            shares_cores,
-            stopping,
-        }
+        let (gate, relief, due, coordinator, thread_names, cores, stopping) = Default::default();
+        Self { frame, background, gate, relief, due, coordinator, thread_names, cores, stopping }
     }
 
     /// The crew that runs tasks of `tier`. With no workers, the background threads run them all.
@@ -102,6 +91,11 @@ impl Pool {
         } else {
             &self.background
         }
+    }
+
+    /// Whether a spinning frame thread would take time from a working one.
+    pub(crate) fn shares_cores(&self) -> bool {
+        self.frame.width() > self.cores
     }
 
     pub(crate) fn crews(&self) -> [&Crew; 2] {

@@ -57,7 +57,7 @@ impl Spinner {
         self.note_idle(cx, now);
         let frame = cx.map_or(FrameState::default(), |cx| cx.pool.gate.state());
         let patient = self.patience == Patience::WhileFrameOpen
-            && cx.is_some_and(|cx| !cx.pool.shares_cores && !cx.is_background_thread());
+            && cx.is_some_and(|cx| !cx.pool.shares_cores() && !cx.is_background_thread());
         // The first idleness after a paced frame has closed will last until the next one opens.
         let rests =
             |cx: &Context| cx.pool.gate.is_paced() && cx.private.rested_in.replace(frame) != frame;

@@ -46,7 +46,10 @@ pub(super) fn run_something(cx: &Context) -> bool {
     {
         return true;
     }
-    task::checkpoint();
+    // With no workers this thread must stay free for frame-tier tasks until it has a job in hand.
+    if cx.pool.frame.threads > 0 {
+        task::checkpoint();
+    }
     fork::help(cx, Lane::Other, Reach::Anything) || task::run_queued(cx, Lane::Other, Haste::Paced)
 }
 

@@ -65,6 +65,10 @@ fn announce(pool: &Pool, crew: &Crew, tier: Tier) {
     }
     if ptr::eq(crew, &pool.background) {
         pool.relief.alert();
+        // With no workers, frame-tier tasks come here too, and must not wait for the frame's end.
+        if tier > Tier::Background {
+            pool.gate.release();
+        }
     }
     sweep_if_stopping(pool);
 }

@@ -40,3 +40,10 @@ fn threads_know_their_names() {
         std::thread::scope(|threads| threads.spawn(|| jobs.frame(current_thread_name)).join());
     assert_eq!(guest.unwrap(), "unnamed");
 }
+
+#[test]
+fn the_width_counts_frame_threads_up_to_the_cores() {
+    use tactus_jobs::{Topology, current_width};
+    assert_eq!((current_width(), pool(0, 1).enter(current_width)), (1, 1));
+    assert_eq!(pool(3, 1).enter(current_width), Topology::detect().width().min(4));
+}

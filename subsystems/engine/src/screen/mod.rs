@@ -20,6 +20,8 @@ use crate::launch::{DEFAULT_SIZE, notice};
 
 /// Rendering that is over sooner than this is not worth a job of its own.
 const WORTH_A_JOB: Duration = Duration::from_micros(30);
+/// Nor is culling a static world of which so few cells were last in view.
+const CELLS_WORTH_A_JOB: usize = 4;
 
 pub(crate) struct Screen {
     pub(crate) gpu: Option<(Gpu, Renderer)>,
@@ -123,7 +125,8 @@ impl Presenter for Screen {
     }
 
     fn has_work(&self) -> bool {
-        self.unrendered.is_some() || (self.scene.has_statics() && !self.free.is_empty())
+        self.unrendered.is_some()
+            || self.free.last().is_some_and(|next| next.stats().static_cells >= CELLS_WORTH_A_JOB)
     }
 
     fn beside_simulation(&mut self) {
