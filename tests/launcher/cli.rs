@@ -8,6 +8,14 @@ fn list_names_the_samples() {
 }
 
 #[test]
+fn graph_prints_the_systems_for_graphviz() {
+    let dot = Folder::new().run("graph barrels").ok().stdout;
+    assert!(
+        dot.starts_with("digraph") && dot.contains("\"physics\"") && dot.contains("\"draw hud\"")
+    );
+}
+
+#[test]
 fn wrong_usage_exits_with_2_and_names_the_mistake() {
     let folder = Folder::new();
     for (arguments, mistake) in [
@@ -17,6 +25,7 @@ fn wrong_usage_exits_with_2_and_names_the_mistake() {
         ("run barrels --hz NaN", "--hz"),
         ("run barrels --count 100001", "100000"),
         ("run barrels --workers 5000", "1023 workers"),
+        ("run barrels --pipeline-depth 4", "1, 2 or 3"),
         ("run barrels --gpu none --screenshot a.png", "screenshot"),
         ("run barrels --report out --audio-out ./out", "named twice"),
     ] {

@@ -26,7 +26,7 @@ impl Desktop {
         Some(Self { folder, display: format!(":{}", number.trim()), server })
     }
 
-    fn command(&self, program: &str, arguments: &str) -> Command {
+    pub fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = self.folder.command(program, arguments);
         command.env("DISPLAY", &self.display);
         command
@@ -35,7 +35,7 @@ impl Desktop {
     /// Starts the launcher, and gives its window the keyboard.
     pub fn play(&self, arguments: &str) -> Running {
         let game = Running::start(&mut self.command(TACTUS, arguments));
-        let focus = "search --onlyvisible --name ^barrels$ windowfocus --sync";
+        let focus = "search --onlyvisible --name ^(barrels|factory)$ windowfocus --sync";
         until("the window opens", || {
             Ended::of(&mut self.command("xdotool", focus)).code.filter(|&code| code == 0)
         });

@@ -70,7 +70,14 @@ fn explosions_follow_silence_and_come_from_different_sides() {
 fn the_state_depends_on_seed_count_and_frames_and_not_on_threads_or_pace() {
     let folder = Folder::new();
     let hash = |options: &str| report(&folder, options)["state_hash"].as_str().unwrap().to_owned();
-    let same = ["--hz 0 --workers 0", "--hz 0 --workers 1", "--hz 0 --workers 7", "--hz 500"];
+    let same = [
+        "--hz 0 --workers 0",
+        "--hz 0 --workers 1",
+        "--hz 0 --workers 7 --pipeline-depth 3",
+        "--hz 0 --pipeline-depth 1",
+        "--hz 0 --shuffle 5",
+        "--hz 500",
+    ];
     let same = BTreeSet::from(same.map(|options| hash(&format!("--frames 260 {options}"))));
     assert_eq!(same.len(), 1);
     let others = ["--frames 261", "--frames 260 --seed 1", "--frames 260 --count 499"];
@@ -84,6 +91,7 @@ fn the_report_describes_the_frames_and_every_thread() {
     let number = |value: &Value| value.as_f64().unwrap();
     let [p50, p99, max] = ["p50", "p99", "max"].map(|name| number(&report["frame_ms"][name]));
     assert!(0.0 < p50 && p50 <= p99 && p99 <= max);
+    assert!(number(&report["input_to_present_ms"]["p50"]) > 0.0);
     assert!(number(&report["wall_s"]) >= 1.0, "frames are paced");
     assert!((f64::MIN_POSITIVE..1.0).contains(&number(&report["utilisation"])));
     assert!(report["background_cores"].is_f64() && report["audio_underruns"].is_u64());

@@ -44,6 +44,26 @@ fn an_interrupted_game_exits_cleanly_with_whole_files() {
 }
 
 #[test]
+fn quitting_at_any_moment_of_start_up_or_play_is_clean() {
+    let mut dice = fastrand::Rng::with_seed(0);
+    for _ in 0..8 {
+        let folder = Folder::new();
+        let mut game = Running::start(
+            &mut folder.tactus("run barrels --headless --report r.json --record g.replay"),
+        );
+        // From here the signal is handled, and the GPU, its pipelines and the models are under way.
+        until("start-up begins", || game.thread_names().contains(&"gpu".into()).then_some(()));
+        std::thread::sleep(std::time::Duration::from_millis(dice.u64(..25).pow(2)));
+        game.signal("INT");
+        game.end().ok();
+        folder
+            .run("run barrels --headless --gpu none --hz 0 --replay g.replay --report again.json")
+            .ok();
+        assert_eq!(folder.json("r.json")["state_hash"], folder.json("again.json")["state_hash"]);
+    }
+}
+
+#[test]
 fn no_thread_sleeps_or_yields() {
     if !available("strace", is_on_path("strace")) {
         return;

@@ -33,7 +33,7 @@ fn a_player_fires_scores_drives_restarts_and_quits() {
     let sees = |what, check: &dyn Fn(&RgbImage) -> bool| {
         until(what, || Some(desktop.screen()).filter(check))
     };
-    let game = desktop.play("run barrels --report r.json");
+    let game = desktop.play("run barrels --report r.json --record game.replay");
     let start = sees("the yard is drawn", &|screen| shells(screen) == 3);
     assert!(share(&start, barrel_red) > 0.02 && sees_near_wall(&start));
 
@@ -56,6 +56,11 @@ fn a_player_fires_scores_drives_restarts_and_quits() {
     );
     let report = desktop.folder.json("r.json");
     assert!(report["threads"].as_array().unwrap().iter().any(|thread| thread["role"] == "window"));
+
+    let replay = "run barrels --headless --gpu none --hz 0 --replay game.replay";
+    desktop.folder.run(&format!("{replay} --workers 3 --report again.json")).ok();
+    assert_eq!(desktop.folder.json("again.json")["state_hash"], report["state_hash"]);
+    desktop.folder.run(&format!("{replay} --seed 1")).fails(1, &["game.replay", "seed was"]);
 }
 
 #[test]
@@ -75,4 +80,22 @@ fn a_shot_and_its_chain_are_heard_through_the_sound_server() {
     });
     desktop.xdotool("key Escape");
     assert_eq!(game.end().ok().stderr, "");
+}
+
+#[test]
+fn simulation_and_sound_go_on_while_the_window_thread_is_blocked() {
+    let Some(desktop) = Desktop::start().filter(|_| available("strace", is_on_path("strace")))
+    else {
+        return;
+    };
+    // Traces only the main thread, and holds it at its first wait for events, as a modal drag would.
+    let hold = "-o calls -e inject=?epoll_wait,epoll_pwait:delay_enter=600s:when=1";
+    let game = "run barrels --gpu none --frames 120 --audio-out a.wav --report r.json";
+    let mut tracer =
+        Running::start(desktop.command("strace", hold).arg(TACTUS).args(game.split(' ')));
+    let saved = || ["a.wav", "r.json"].iter().all(|file| desktop.folder.path(file).exists());
+    until("the game has played to its end", || saved().then_some(()));
+    assert!(tracer.child().try_wait().unwrap().is_none(), "the window thread was not held");
+    assert_eq!(desktop.folder.json("r.json")["frames"], 120);
+    assert!(desktop.folder.sound("a.wav").1 > 1.0);
 }

@@ -23,6 +23,12 @@ pub fn dusk() -> Scene {
     scene
 }
 
+pub fn scenery(mut scene: ResMut<Scene>, art: Res<Art>) {
+    let floor = scene.add_static(art.floor, Mat4::IDENTITY);
+    scene.proxy(floor).map(|floor| floor.no_shadow());
+    scene.add_static(art.structures, Mat4::IDENTITY);
+}
+
 pub fn yard(
     mut scene: ResMut<Scene>,
     props: Read<Prop>,
@@ -36,8 +42,6 @@ pub fn yard(
     let focus = (view.focus / 4.0).round() * 4.0;
     scene.shadow_volume =
         Aabb::new(focus + vec3(-42.0, -0.5, -40.0), focus + vec3(42.0, 9.0, 20.0));
-    scene.draw(art.floor, Mat4::IDENTITY).no_shadow();
-    scene.draw(art.structures, Mat4::IDENTITY);
     for &lamp in &art.lamps {
         scene.light(lamp, 11.0, LAMPLIGHT * 1.6);
         scene.particle(lamp, 1.5, LAMPLIGHT.alpha(0.5)).additive(1.0);

@@ -14,7 +14,6 @@ mod layout;
 mod round;
 mod scenery;
 mod sounds;
-mod synth;
 mod tank;
 mod yard;
 
@@ -83,6 +82,7 @@ pub fn app(options: SampleOptions) -> App {
         .system("effects", effects::update)
         .system("sounds", sounds::play)
         .system("follow bodies", yard::follow_bodies)
+        .draw_once("place scenery", draw::scenery)
         .draw("draw yard", draw::yard)
         .draw("draw tank", draw::tank)
         .draw("draw effects", effects::draw)

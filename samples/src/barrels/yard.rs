@@ -53,7 +53,7 @@ pub fn build(layout: &Layout, physics: &mut Physics, props: &mut Store<Prop>) {
     }
 
     let barrel = Solid::Cylinder { radius: BARREL_RADIUS, height: BARREL_HEIGHT };
-    let barrels = layout.barrels.iter().map(|place| (place, Kind::Barrel, barrel.clone()));
+    let barrels = layout.barrels.iter().map(|place| (place, Kind::Barrel, barrel));
     let crates = layout
         .crates
         .iter()

@@ -1,12 +1,6 @@
-//! Small games built on the public API, as a user would write them.
-
-use tactus::frame::FrameRate;
 use tactus::prelude::*;
 
-fn unpaced(frames: u64) -> Settings {
-    let frame_rate = Some(FrameRate::UNPACED);
-    Settings { headless: true, gpu: false, frames: Some(frames), frame_rate, ..Settings::default() }
-}
+use crate::unpaced;
 
 #[test]
 fn autoplay_input_reaches_the_same_step_and_lasts_for_that_step() {
@@ -58,7 +52,7 @@ fn a_panicking_system_is_an_error_and_the_report_is_still_saved() {
         app.run_with(Settings { report: Some(report.clone()), ..unpaced(100) }).unwrap_err();
     let message = error.to_string();
     assert!(
-        message.contains("`fragile`") && message.contains("api.rs") && message.ends_with("snap")
+        message.contains("`fragile`") && message.contains("app.rs") && message.ends_with("snap")
     );
     assert!(std::fs::read_to_string(report).unwrap().contains("\"frames\": 7,"));
 }
@@ -75,4 +69,39 @@ fn mistakes_in_set_up_are_errors_that_name_them() {
     let panics =
         |_: &Content| -> tactus::Result<()> { std::panic::resume_unwind(Box::new("snap")) };
     assert!(error(App::new("test").load(panics)).ends_with("snap"));
+}
+
+#[test]
+fn a_step_system_may_neither_draw_nor_invent_input() {
+    let error = |app: App| app.run_with(unpaced(1)).unwrap_err().to_string();
+    assert!(
+        error(App::new("test").system("paint", |_: ResMut<Scene>| ()))
+            .contains("only draw systems")
+    );
+    assert!(
+        error(App::new("test").system("ghost", |_: ResMut<Input>| ())).contains("only an autoplay")
+    );
+}
+
+#[test]
+fn a_shuffled_run_exposes_a_hidden_dependence_on_order() {
+    /// Shared through a lock, so that the graph does not know that systems write it.
+    #[derive(Default, serde::Serialize)]
+    struct Shared(std::sync::Mutex<u32>);
+    let hash = |shuffle, multiplier| {
+        let change = |times: u32| {
+            move |shared: Res<Shared>| {
+                let mut number = shared.0.lock().unwrap();
+                *number = number.wrapping_mul(times).wrapping_add(1);
+            }
+        };
+        let app = App::new("test")
+            .state(Shared::default())
+            .system("a", change(1))
+            .system("b", change(multiplier));
+        app.run_with(Settings { shuffle: Some(shuffle), ..unpaced(20) }).unwrap().state_hash
+    };
+    assert_eq!(hash(1, 3), hash(1, 3));
+    assert_ne!(hash(1, 3), hash(2, 3));
+    assert_eq!(hash(1, 1), hash(2, 1));
 }
