@@ -2,9 +2,7 @@
 
 use std::time::Instant;
 
-use tactus_frame::{
-    Coordinator, FrameRate, Host, Playback, Presenter, Schedule, StepLog, Systems, World,
-};
+use tactus_frame::{Coordinator, FrameRate, Host, Playback, Schedule, StepLog, Systems, World};
 use tactus_jobs::{Jobs, TaskError};
 
 use super::{CHECKED_FRAMES, Probe};
@@ -71,7 +69,7 @@ fn play_while(
     jobs: &Jobs,
     mut goes_on: impl FnMut() -> bool,
 ) -> Result<(), TaskError> {
-    coordinator.run(jobs, &mut While(&mut goes_on), &mut Unseen)
+    coordinator.run(jobs, &mut While(&mut goes_on), &mut ())
 }
 
 /// A host that only decides whether there is another frame.
@@ -91,21 +89,4 @@ impl Host for While<'_> {
     fn commit_step(&mut self, _: &mut World, _: &StepLog) -> Result<(), TaskError> {
         Ok(())
     }
-}
-
-/// A presenter that draws nothing.
-struct Unseen;
-
-impl Presenter for Unseen {
-    fn wait_for_room(&mut self) {}
-
-    fn has_work(&self) -> bool {
-        false
-    }
-
-    fn beside_simulation(&mut self) {}
-
-    fn lend(&mut self, _: &mut World) {}
-
-    fn commit(&mut self, _: &mut World, _: Instant, _: Instant) {}
 }

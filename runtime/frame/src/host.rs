@@ -42,6 +42,21 @@ pub trait Presenter: Send {
     fn commit(&mut self, world: &mut World, input_sampled: Instant, next_frame: Instant);
 }
 
+/// Shows nothing, as suits a server.
+impl Presenter for () {
+    fn wait_for_room(&mut self) {}
+
+    fn has_work(&self) -> bool {
+        false
+    }
+
+    fn beside_simulation(&mut self) {}
+
+    fn lend(&mut self, _: &mut World) {}
+
+    fn commit(&mut self, _: &mut World, _: Instant, _: Instant) {}
+}
+
 /// What a recording needs to know of one step, besides its input.
 #[derive(Clone, Debug, Default)]
 pub struct StepLog {

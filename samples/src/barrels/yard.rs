@@ -1,7 +1,6 @@
 //! The walls, containers, barrels and crates, as bodies.
 
 use serde::Serialize;
-use tactus::frame::Objects;
 use tactus::prelude::*;
 
 use super::layout::{BARREL_HEIGHT, BARREL_RADIUS, CONTAINER_SIZE, CRATE_SIDE, Layout, Place};

@@ -1,6 +1,5 @@
 //! Plays the game with the same keys and mouse as a person, when there is no window.
 
-use tactus::glam::{IVec2, ivec2};
 use tactus::prelude::*;
 
 use super::build::{Hand, RESTART, TOOLS};

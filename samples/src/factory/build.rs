@@ -1,7 +1,6 @@
 //! The player's hand: places, turns and removes belts and machines.
 
 use serde::Serialize;
-use tactus::glam::IVec2;
 use tactus::prelude::*;
 
 use super::camera::View;
@@ -136,7 +135,6 @@ pub fn edit(
 
 #[cfg(test)]
 mod tests {
-    use tactus::glam::ivec2;
 
     use super::*;
 

@@ -1,7 +1,6 @@
 //! Pans and zooms, and tells which tiles are in view.
 
 use serde::Serialize;
-use tactus::glam::IVec2;
 use tactus::prelude::*;
 
 use super::build::RESTART;

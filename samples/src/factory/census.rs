@@ -1,7 +1,6 @@
 //! Counts the whole floor in the background, from a snapshot, while the game goes on.
 
 use serde::Serialize;
-use tactus::frame::Objects;
 use tactus::jobs::checkpoint;
 use tactus::prelude::*;
 

@@ -2,7 +2,6 @@
 
 use std::f32::consts::PI;
 
-use tactus::glam::{IVec2, ivec2};
 use tactus::prelude::*;
 
 use super::art::Art;

@@ -4,7 +4,6 @@
 //! snapshot the same question, [`Floor::supply`], and get the same answer. So no unit is lost or
 //! doubled, and no two share a tile, whichever thread gets to which tile first.
 
-use tactus::frame::Objects;
 use tactus::prelude::*;
 
 use super::Event;

@@ -2,8 +2,6 @@
 
 use fastrand::Rng;
 use serde::Serialize;
-use tactus::frame::Objects;
-use tactus::glam::{IVec2, ivec2};
 use tactus::prelude::*;
 
 use super::tile::{Tile, Way};
@@ -81,8 +79,7 @@ impl Map {
     }
 
     pub fn tile_mut<'t>(&self, tiles: &'t mut Store<Tile>, place: IVec2) -> &'t mut Tile {
-        let id = tiles.at(self.stride(place) as usize).map(|(id, _)| id);
-        id.and_then(|id| tiles.get_mut(id)).expect("the place is on the map")
+        tiles.at_mut(self.stride(place) as usize).expect("the place is on the map")
     }
 
     /// Works out the inlets of `area` after a change, which spares the flow a look on every side.

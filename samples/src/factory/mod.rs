@@ -21,7 +21,6 @@ mod statics;
 mod tile;
 
 use serde::Serialize;
-use tactus::glam::IVec2;
 use tactus::prelude::*;
 
 use crate::cli::SampleOptions;

@@ -1,7 +1,6 @@
 //! The player's plot as a game starts: ore, trees and the depot.
 
 use fastrand::Rng;
-use tactus::glam::{IVec2, ivec2};
 use tactus::prelude::*;
 
 use super::map::{Area, Map};

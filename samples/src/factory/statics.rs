@@ -3,9 +3,7 @@
 //! The renderer caches their draw commands, so a frame in which no lot comes into view and the
 //! player builds nothing does no work for them.
 
-use tactus::glam::IVec2;
 use tactus::prelude::*;
-use tactus::render::ProxyId;
 
 use super::art::Art;
 use super::build::Hand;

@@ -3,14 +3,11 @@
 use std::f32::consts::FRAC_PI_2;
 
 use serde::Serialize;
-use tactus::glam::{IVec2, ivec2};
 use tactus::prelude::*;
 
 /// The steps that a unit takes from the middle of one tile to the middle of the next.
 pub const TRAVEL: u8 = 12;
 
-// In the compiler's own order of fields, a page of tiles takes four times as long to copy.
-#[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Tile {
     pub kind: Kind,

@@ -69,10 +69,10 @@ struct Manual;
 
 /// What most games use.
 pub mod prelude {
-    pub use glam::{FloatExt, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
+    pub use glam::{FloatExt, IVec2, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, ivec2, vec2, vec3};
     pub use tactus_audio::{Audio, Clip, Play, VoiceId};
     pub use tactus_frame::{
-        Emit, Emitted, Id, Later, Prev, Read, Res, ResMut, Snapshot, Store, Time, Write,
+        Emit, Emitted, Id, Later, Objects, Prev, Read, Res, ResMut, Snapshot, Store, Time, Write,
     };
     pub use tactus_jobs::{Handle, ParallelSlice, Spawner, Tier};
     pub use tactus_physics::{Body, BodyId, Collision, Motion, Part, Physics, Solid, Touch};

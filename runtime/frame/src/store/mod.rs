@@ -18,9 +18,10 @@ use objects::FEW_PAGES;
 pub use objects::{Objects, Snapshot};
 use page::PAGE_SLOTS;
 pub use page::Page;
-use serde::{Serialize, Serializer};
-use tactus_jobs::for_each;
+use serde::Serialize;
+use tactus_jobs::{for_each, reduce};
 
+use crate::world::{chain, hash_value};
 use crate::{Res, ResMut};
 
 /// Reads the objects `T` with this step's earlier writes, and is ordered after their writers.
@@ -108,6 +109,12 @@ impl<T: Clone> Store<T> {
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
         self.get(id)?;
         self.page_mut(id.index).at_mut(id.index() % PAGE_SLOTS)
+    }
+
+    /// The object with this [index](Id::index), to change, if there is one.
+    #[inline]
+    pub fn at_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.get_mut(self.at(index)?.0)
     }
 
     /// Each object with its id, to change, in the order of their indices.
@@ -237,9 +244,11 @@ impl<T: Clone> FromIterator<T> for Store<T> {
     }
 }
 
-/// Its objects, and all that decides which id the next one gets.
-impl<T: Serialize> Serialize for Store<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.pages, &self.vacant).serialize(serializer)
+impl<T: Serialize + Send + Sync> Store<T> {
+    /// Covers its objects, and all that decides which id the next one gets. Only pages that have
+    /// been written since the last call are read, in parallel.
+    pub(crate) fn hash(&self) -> postcard::Result<u64> {
+        let pages = reduce(&self.pages, Page::hash, |left, right| Ok(chain(left?, right?)));
+        Ok(chain(pages.unwrap_or(Ok(0))?, hash_value(&self.vacant)?))
     }
 }

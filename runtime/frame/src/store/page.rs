@@ -5,11 +5,12 @@
 
 use std::num::NonZeroU32;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use tactus_jobs::for_each;
 
 use super::Id;
 use super::shared::Shared;
+use crate::world::chain;
 
 /// Smaller pages copy less for a scattered write, and cost more to commit and to snapshot. It is
 /// the same for every type, so that the pages of two stores pair up.
@@ -202,8 +203,8 @@ fn ids<T>(first: u32, slots: &[Slot]) -> impl Iterator<Item = Id<T>> {
     live.map(move |(at, slot)| Id::new(first + at as u32, slot.generation))
 }
 
-impl<T: Serialize> Serialize for Page<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.slots.get(), self.values()).serialize(serializer)
+impl<T: Serialize> Page<T> {
+    pub(super) fn hash(&self) -> postcard::Result<u64> {
+        Ok(chain(self.slots.hash()?, self.values.hash()?))
     }
 }

@@ -1,17 +1,23 @@
 //! A list that is shared with snapshots until it is first written.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use serde::Serialize;
+
+use crate::world::hash_value;
 
 pub(super) struct Shared<T> {
     /// Whether `own` holds the present contents, and not just memory to reuse.
     is_own: bool,
     own: Vec<T>,
     committed: Option<Arc<Vec<T>>>,
+    /// Of the present contents, if it has been asked for since they last changed.
+    hash: OnceLock<u64>,
 }
 
 impl<T> Default for Shared<T> {
     fn default() -> Self {
-        Self { is_own: true, own: Vec::new(), committed: None }
+        Self { is_own: true, own: Vec::new(), committed: None, hash: OnceLock::new() }
     }
 }
 
@@ -33,12 +39,23 @@ impl<T> Shared<T> {
             self.committed.iter().for_each(|committed| self.own.clone_from(committed));
             self.is_own = true;
         }
+        self.hash.take();
         &mut self.own
+    }
+
+    pub(super) fn hash(&self) -> postcard::Result<u64>
+    where
+        T: Serialize,
+    {
+        match self.hash.get() {
+            Some(&hash) => Ok(hash),
+            None => hash_value(self.get()).map(|hash| *self.hash.get_or_init(|| hash)),
+        }
     }
 
     /// A list with the committed contents of this one.
     pub(super) fn share(&self) -> Self {
-        Self { is_own: false, own: Vec::new(), committed: self.committed.clone() }
+        Self { is_own: false, committed: self.committed.clone(), ..Self::default() }
     }
 
     /// Commits this list, and makes `published` share it.

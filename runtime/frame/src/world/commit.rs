@@ -4,7 +4,6 @@ use std::any::TypeId;
 
 use serde::Serialize;
 use tactus_jobs::{Spawner, TaskError};
-use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Entry, World, hash};
 use crate::shadow::Buffers;
@@ -28,7 +27,7 @@ impl World {
     pub fn insert_store<T: Clone + Serialize + Send + Sync + 'static>(&mut self, store: Store<T>) {
         let is_new = self.slot(TypeId::of::<Snapshot<T>>()).is_none();
         let slots =
-            [self.put(store, Some(hash::of::<Store<T>>)), self.put(Snapshot::<T>::default(), None)];
+            [self.put(store, Some(hash::of_store::<T>)), self.put(Snapshot::<T>::default(), None)];
         let publish: PublishFn = |[store, snapshot], shuffle| {
             let store = store.get_mut::<Store<T>>();
             store.shuffle = shuffle;
@@ -46,8 +45,7 @@ impl World {
             buffers.get_mut::<Buffers<T>>().merge(merged.get_mut(), |system, value| {
                 if let Some(so_far) = hashes.get_mut(system as usize) {
                     // A value that cannot be hashed is reported by `state_hash`.
-                    let next =
-                        postcard::to_io(value, Xxh3Default::new()).map_or(0, |it| it.digest());
+                    let next = hash::hash_value(value).unwrap_or(0);
                     *so_far = hash::chain((*so_far).into(), next) as u32;
                 }
             });

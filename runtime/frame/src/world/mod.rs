@@ -10,6 +10,7 @@ use std::sync::{PoisonError, RwLock};
 
 pub use hash::HashError;
 use hash::HashFn;
+pub(crate) use hash::{chain, hash_value};
 use serde::Serialize;
 
 use crate::Time;

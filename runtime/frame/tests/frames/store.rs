@@ -137,3 +137,23 @@ fn zipped_stores_pair_by_index_across_gaps_and_unequal_lengths() {
         );
     }
 }
+
+#[test]
+fn the_hash_follows_every_kind_of_write_though_pages_remember_theirs() {
+    let edits: [fn(&mut Store<u64>); 5] = [
+        |store| *store.at_mut(700).unwrap() += 1,
+        |store| store.par_for_each(|value| *value += 1),
+        |store| store.iter_mut().take(1).for_each(|(_, value)| *value += 1),
+        |store| store.retain(|_, &value| value != 300),
+        |store| _ = store.insert(5),
+    ];
+    let mut world = world_of(1000);
+    for done in 1..=edits.len() {
+        let before = world.state_hash().unwrap();
+        edits[done - 1](world.get_mut().unwrap());
+        let mut fresh = world_of(1000);
+        edits[..done].iter().for_each(|edit| edit(fresh.get_mut().unwrap()));
+        assert_ne!(world.state_hash().unwrap(), before);
+        assert_eq!(world.state_hash().unwrap(), fresh.state_hash().unwrap());
+    }
+}

@@ -1,8 +1,6 @@
 //! Plays a world for a number of frames, with nothing outside it.
 
-use std::time::Instant;
-
-use tactus_frame::{Coordinator, FrameRate, Host, Playback, Presenter, Schedule, StepLog, World};
+use tactus_frame::{Coordinator, FrameRate, Host, Playback, Schedule, StepLog, World};
 use tactus_jobs::{Jobs, TaskError};
 
 pub struct Frames {
@@ -26,7 +24,7 @@ impl Frames {
     ) -> Played {
         let playback = Playback { rate: FrameRate::UNPACED, ..playback };
         let mut coordinator = Coordinator::new(world, schedule, playback).unwrap();
-        let result = coordinator.run(&Jobs::with_workers(workers).unwrap(), self, &mut Nothing);
+        let result = coordinator.run(&Jobs::with_workers(workers).unwrap(), self, &mut ());
         Played { coordinator, result }
     }
 }
@@ -70,20 +68,4 @@ impl Host for Frames {
         self.logs.push(log.clone());
         Ok(())
     }
-}
-
-struct Nothing;
-
-impl Presenter for Nothing {
-    fn wait_for_room(&mut self) {}
-
-    fn has_work(&self) -> bool {
-        false
-    }
-
-    fn beside_simulation(&mut self) {}
-
-    fn lend(&mut self, _: &mut World) {}
-
-    fn commit(&mut self, _: &mut World, _: Instant, _: Instant) {}
 }
