@@ -9,7 +9,7 @@
 //! - Tactus runs in its default configuration. A peer starts with every [`way::Way`] of doing a
 //!   row: its best two go on to the second round, and its best one to the rest. A row that it
 //!   cannot express is absent.
-//! - A peer may run a graph as one loop per layer, except in `graph0_edges_us`. Its checkpoint is
+//! - A peer may run a graph as one loop per layer, except in `graph0_us`. Its checkpoint is
 //!   its own way to yield, if it has one, and it may also do without.
 //! - All schedulers call the same compiled bodies. After the timing, one more iteration checks
 //!   that each item ran exactly once, and each graph node after its predecessors.
