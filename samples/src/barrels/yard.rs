@@ -9,6 +9,9 @@ use super::{Event, ground};
 /// A change of speed in one step that is loud enough to hear, in metres per second.
 const AUDIBLE_THUD: f32 = 3.0;
 
+/// Each new contact with a body takes a pass over its others, so a huge floor comes in pieces.
+const LARGEST_FLOOR: f32 = 64.0;
+
 /// The tag of a body that stops a blast. A prop's body is tagged with the prop's id.
 pub const SHIELD: u64 = 1 << 32;
 
@@ -38,7 +41,13 @@ pub fn build(layout: &Layout, physics: &mut Physics, props: &mut Store<Prop>) {
     // The walls reach far higher than they are drawn, so that nothing is thrown out.
     let (half, thick) = (layout.half_size, 20.0);
     let slab = ground(half * 2.0 + thick * 2.0);
-    physics.add(Body::fixed(Solid::Cuboid(slab.with_y(thick))).at(Vec3::Y * -thick / 2.0));
+    let pieces = (half * 2.0 / LARGEST_FLOOR).ceil();
+    let piece = slab.xz() / pieces;
+    for n in 0..pieces.element_product() as u32 {
+        let cell = vec2(n as f32 % pieces.x, (n as f32 / pieces.x).floor());
+        let centre = ground((cell + 0.5 - pieces / 2.0) * piece).with_y(-thick / 2.0);
+        physics.add(Body::fixed(Solid::Cuboid(ground(piece).with_y(thick))).at(centre));
+    }
     for side in [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y] {
         let size = slab * ground(side.perp().abs()) + ground(side.abs() * thick);
         physics.add(

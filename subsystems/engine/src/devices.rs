@@ -5,7 +5,7 @@ use tactus_frame::FrameRate;
 use tactus_gpu::{GpuThread, Target};
 use tactus_io::IoThread;
 use tactus_jobs::Jobs;
-use tactus_platform::{Thread, ThreadPlan};
+use tactus_platform::{Priority, Thread, ThreadPlan, ThreadSpec};
 use tactus_window::WindowLink;
 
 use crate::{Error, Result, Settings};
@@ -40,9 +40,12 @@ impl Devices {
             (None, _) => Output::RealTime,
         };
         let audio = AudioSettings { output, record: settings.audio_out.is_some() };
+        // Nobody watches a headless game, and a software adapter's threads inherit this priority.
+        let priority = if window.is_some() { plan.gpu.priority } else { Priority::Low };
+        let gpu = ThreadSpec { priority, ..plan.gpu.clone() };
         let start = || {
             Ok(Self {
-                gpu: target.map(|target| GpuThread::start(plan.gpu.clone(), target)).transpose()?,
+                gpu: target.map(|target| GpuThread::start(gpu, target)).transpose()?,
                 audio: AudioThread::start(plan.audio.clone(), audio)?,
                 io: IoThread::start(plan.io.clone())?,
                 jobs: Jobs::start(plan)?,

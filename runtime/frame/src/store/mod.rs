@@ -107,8 +107,8 @@ impl<T: Clone> Store<T> {
     /// The object that `id` names, to change, unless it has been removed.
     #[inline]
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
-        self.get(id)?;
-        self.page_mut(id.index).at_mut(id.index() % PAGE_SLOTS)
+        let position = self.pages.get(id.index() / PAGE_SLOTS)?.find(id)?;
+        self.page_mut(id.index).values_mut().get_mut(position)
     }
 
     /// The object with this [index](Id::index), to change, if there is one.

@@ -37,7 +37,8 @@ impl<T> Objects<T> {
     /// The object that `id` names, unless it has been removed.
     #[inline]
     pub fn get(&self, id: Id<T>) -> Option<&T> {
-        self.at(id.index()).filter(|&(found, _)| found == id).map(|(_, value)| value)
+        let page = self.pages.get(id.index() / PAGE_SLOTS)?;
+        page.values().get(page.find(id)?)
     }
 
     /// The object with this [index](Id::index), if there is one.

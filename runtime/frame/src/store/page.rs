@@ -68,6 +68,13 @@ impl<T> Page<T> {
         Some((Id::new(self.first + slot as u32, generation), value))
     }
 
+    /// Where in [`values`](Self::values) the object is, if `id` names one.
+    #[inline]
+    pub(super) fn find(&self, id: Id<T>) -> Option<usize> {
+        let slot = self.slots.get().get(id.index() % PAGE_SLOTS)?;
+        (slot.is_live && slot.generation == id.generation).then_some(slot.position.into())
+    }
+
     #[inline]
     fn position(&self, slot: usize) -> Option<usize> {
         if self.is_dense {
@@ -150,9 +157,8 @@ impl<T: Clone> Page<T> {
     }
 
     #[inline]
-    pub(super) fn at_mut(&mut self, slot: usize) -> Option<&mut T> {
-        let position = self.position(slot)?;
-        self.values.get_mut().get_mut(position)
+    pub(super) fn values_mut(&mut self) -> &mut [T] {
+        self.values.get_mut()
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! A list that is shared with snapshots until it is first written.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde::Serialize;
 
@@ -11,13 +13,13 @@ pub(super) struct Shared<T> {
     is_own: bool,
     own: Vec<T>,
     committed: Option<Arc<Vec<T>>>,
-    /// Of the present contents, if it has been asked for since they last changed.
-    hash: OnceLock<u64>,
+    /// Of the present contents, or zero if not known. Relaxed: whoever stores it stores the same.
+    hash: AtomicU64,
 }
 
 impl<T> Default for Shared<T> {
     fn default() -> Self {
-        Self { is_own: true, own: Vec::new(), committed: None, hash: OnceLock::new() }
+        Self { is_own: true, own: Vec::new(), committed: None, hash: AtomicU64::new(0) }
     }
 }
 
@@ -36,20 +38,28 @@ impl<T> Shared<T> {
         T: Clone,
     {
         if !self.is_own {
-            self.committed.iter().for_each(|committed| self.own.clone_from(committed));
-            self.is_own = true;
+            self.copy();
         }
-        self.hash.take();
+        *self.hash.get_mut() = 0;
         &mut self.own
+    }
+
+    #[cold]
+    fn copy(&mut self)
+    where
+        T: Clone,
+    {
+        self.committed.iter().for_each(|committed| self.own.clone_from(committed));
+        self.is_own = true;
     }
 
     pub(super) fn hash(&self) -> postcard::Result<u64>
     where
         T: Serialize,
     {
-        match self.hash.get() {
-            Some(&hash) => Ok(hash),
-            None => hash_value(self.get()).map(|hash| *self.hash.get_or_init(|| hash)),
+        match self.hash.load(Relaxed) {
+            0 => hash_value(self.get()).inspect(|&hash| self.hash.store(hash, Relaxed)),
+            hash => Ok(hash),
         }
     }
 
