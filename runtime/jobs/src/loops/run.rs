@@ -99,8 +99,13 @@ impl Call<'_, '_> {
         let cx = self.cx;
         let grain = items.len().div_ceil(MOST_ITEMS);
         let grains = items.len().div_ceil(grain);
-        let sizing =
-            size_blocks(grains, item_nanos.map(|n| n * grain as f32), cx.crew.width(), wake);
+        // Threads beyond the cores would only preempt one another, in the middle of their blocks.
+        let width = if item_nanos.is_some() {
+            cx.crew.width().min(cx.pool.cores.max(2))
+        } else {
+            cx.crew.width()
+        };
+        let sizing = size_blocks(grains, item_nanos.map(|n| n * grain as f32), width, wake);
         let work = Loop { label: self.label, body: self.body, items, grain };
         let fork = Fork::new(cx, &work);
         let group = fork.group;

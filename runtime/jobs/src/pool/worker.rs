@@ -33,7 +33,9 @@ pub(crate) fn run(cx: &Context, thread: &Thread) {
                     || !cx.seat.bound_inbox.is_empty()
                     || (!cx.is_starved() && (task::any_queued(cx) || fork::any_offered(cx, None)))
             });
-            if woken_for_nothing && cx.pool.gate.state().is_open() && !cx.is_background_thread() {
+            // Threads that share cores park within a frame, and would wake one another without end.
+            let has_own_core = !cx.is_background_thread() && !cx.pool.shares_cores();
+            if woken_for_nothing && has_own_core && cx.pool.gate.state().is_open() {
                 cx.crew.idle.wake(WAKE_FAN_OUT);
             }
         });
