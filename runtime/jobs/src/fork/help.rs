@@ -65,7 +65,8 @@ fn steal(cx: &Context, seat: &Seat, lane: Lane, reach: Reach) -> bool {
         let more =
             more.take((left / 2).min(MOST_STOLEN)).map(|entry| cx.deque().push(entry)).count();
         raise(&seat.may_want_joins);
-        if left > 0 {
+        // One call for each deque that still has work: a helper passes the word on for its own only.
+        for _ in 0..usize::from(more > 0) + usize::from(left > more) {
             cx.call_for_help(group);
         }
         // SAFETY: the steal is a claim.

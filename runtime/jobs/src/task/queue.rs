@@ -141,7 +141,8 @@ fn steal(cx: &Context, lane: Lane, haste: Haste) -> Option<Task> {
     let more = std::iter::from_fn(|| take_oldest(victim)).take((left / 2).min(MOST_STOLEN));
     let more = more.map(|task| push_own(&cx.seat.tasks[lane as usize], task)).count();
     cx.task_pace.stole(1 + more, WORTH_STEALING);
-    cx.crew.idle.wake(usize::from(left > 0));
+    // One for each deque that still has tasks.
+    cx.crew.idle.wake(usize::from(more > 0) + usize::from(left > more));
     Some(first)
 }
 
