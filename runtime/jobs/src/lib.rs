@@ -80,9 +80,9 @@ pub use spawner::{Spawner, UnknownThread};
 pub use tactus_platform::{ThreadPlan, Topology};
 pub use tactus_profiler::Label;
 pub use task::{
-    Counter, Event, Handle, Hang, Member, Promise, TaskError, TaskStatus, Unfinished, WaitGroup,
-    Watchdog, all, any, block_on, checkpoint, is_cancelled, outside_promise, pause, promise,
-    report_progress,
+    Counter, Demand, Event, Handle, Hang, Member, Promise, TaskError, TaskStatus, Unfinished,
+    WaitGroup, Watchdog, all, any, block_on, checkpoint, is_cancelled, outside_promise, pause,
+    promise, report_progress,
 };
 pub use tier::Tier;
 

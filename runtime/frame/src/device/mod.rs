@@ -1,11 +1,13 @@
 //! A thread that owns one blocking device: commands in, task handles out.
 
+mod backlog;
 mod mailbox;
 mod port;
 mod thread;
 
 use std::time::Instant;
 
+pub use backlog::{Backlog, Waiting};
 pub use port::Port;
 use tactus_jobs::TaskError;
 use tactus_profiler::Label;
@@ -26,6 +28,9 @@ pub trait Device: 'static {
     fn service(&mut self) -> Option<Instant> {
         None
     }
+
+    /// Runs last, after the final commands, when the thread is told to stop.
+    fn stop(&mut self) {}
 }
 
 enum Command<D: Device> {

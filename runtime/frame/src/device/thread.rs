@@ -87,7 +87,7 @@ impl<D: Device> Server<D> {
             let commands =
                 mailbox.receive(&mut arrived).map(|command| command.run(&mut device)).count();
             if stopping {
-                return;
+                return device.stop();
             }
             if !doorbell.rung.swap(false, Relaxed) && woken && commands == 0 {
                 thread.count_empty_wake();

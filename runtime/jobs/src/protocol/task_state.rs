@@ -33,6 +33,7 @@ pub(crate) enum Note {
     /// The handle's holder has left a waker.
     Held = 1 << 6,
     /// A blocked thread wants to know when the task is queued or suspends. Either clears this.
+    /// A promise does neither, so there it also stands for a producer that follows its tier.
     Watched = 1 << 7,
     /// The task has awaited other tasks.
     Awaits = 1 << 8,

@@ -158,6 +158,7 @@ impl Task {
         if before.is_waiting() || before.is_queued() {
             // SAFETY: cancelling a task in those states claims it.
             unsafe { self.fail(TaskError::Cancelled(self.label)) };
+            self.tell_producer(before);
         } else if let Some(pool) = self.pool().filter(|_| before.is_running()) {
             pool.gate.release();
         }

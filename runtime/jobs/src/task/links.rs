@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, Weak};
-use std::task::Wake;
+use std::task::{Wake, Waker};
 
 use super::wait::Blocked;
 use super::{Task, queue};
@@ -16,6 +16,8 @@ pub(crate) struct Links {
     awaited: Mutex<Vec<Task>>,
     /// Blocked threads that need this task, and may be able to run it or what it awaits.
     watchers: Mutex<Vec<Weak<Blocked>>>,
+    /// Whoever will fulfil this promise, if they follow its tier.
+    pub(super) producer: Mutex<Option<Waker>>,
     /// The bits of a fraction. It orders nothing.
     pub(super) progress: AtomicU32,
 }
@@ -103,7 +105,8 @@ impl Task {
             Some(pool) if before.is_running() && before.tier() == Tier::Background => {
                 pool.gate.release()
             }
-            _ => {}
+            Some(_) => {}
+            None => self.tell_producer(before),
         }
     }
 }

@@ -6,6 +6,7 @@
 mod checkpoint;
 mod combine;
 mod counter;
+mod demand;
 mod due;
 mod error;
 mod event;
@@ -24,6 +25,7 @@ mod watchdog;
 pub use checkpoint::{checkpoint, is_cancelled, pause, report_progress};
 pub use combine::{all, any};
 pub use counter::Counter;
+pub use demand::Demand;
 pub(crate) use due::DueTasks;
 pub use error::TaskError;
 use error::contain;

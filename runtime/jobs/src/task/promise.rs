@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use tactus_profiler::Label;
 
 use super::handle::Invariant;
-use super::{Handle, Runner, Task, TaskError};
+use super::{Demand, Handle, Runner, Task, TaskError};
 use crate::{Tier, current};
 
 /// The producing end of a [`Handle`]. Dropping it gives the handle [`TaskError::Abandoned`].
@@ -69,6 +69,11 @@ impl<T, E> Promise<T, E> {
     /// Whether the handle has been cancelled, so that nobody wants the result.
     pub fn is_cancelled(&self) -> bool {
         self.task.state.get().is_cancelled()
+    }
+
+    /// Its tier and cancellation, in a form that a queue of mixed calls can follow.
+    pub fn demand(&self) -> Demand {
+        Demand(self.task.clone())
     }
 
     fn settle(&self, outcome: impl FnOnce() -> Result<Result<T, E>, TaskError>) {

@@ -1,0 +1,123 @@
+//! The calls that a device has yet to serve, most urgent first.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Wake, Waker};
+
+use tactus_jobs::{Demand, Tier};
+
+/// Orders work by the tier of its handle, and within a tier by age. It follows handles that are
+/// raised or lowered, and drops the work of those that are cancelled.
+///
+/// Every call takes logarithmic time.
+pub struct Backlog<W> {
+    waiting: BTreeMap<Ticket, Waiting<W>>,
+    order: BTreeSet<(Reverse<Tier>, Ticket)>,
+    changes: Arc<Changes>,
+    next_ticket: Ticket,
+}
+
+/// Work that was taken from a [`Backlog`], and can be put back in its place.
+pub struct Waiting<W> {
+    /// What was pushed.
+    pub work: W,
+    demand: Demand,
+    /// The tier under which it is filed.
+    tier: Tier,
+    ticket: Ticket,
+}
+
+type Ticket = u64;
+
+struct Changes {
+    tickets: Mutex<Vec<Ticket>>,
+    notify: Box<dyn Fn() + Send + Sync>,
+}
+
+struct Watch(Ticket, Arc<Changes>);
+
+impl Changes {
+    fn tickets(&self) -> MutexGuard<'_, Vec<Ticket>> {
+        self.tickets.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Wake for Watch {
+    fn wake(self: Arc<Self>) {
+        self.1.tickets().push(self.0);
+        (self.1.notify)();
+    }
+}
+
+impl<W> Waiting<W> {
+    /// How much its result is wanted now.
+    pub fn demand(&self) -> &Demand {
+        &self.demand
+    }
+}
+
+impl<W> Backlog<W> {
+    /// `notify` is called, on any thread, when a handle changes tier or is cancelled, even while
+    /// its work is taken out. A device rings its [`Doorbell`](crate::Doorbell) there.
+    pub fn new(notify: impl Fn() + Send + Sync + 'static) -> Self {
+        let changes = Arc::new(Changes { tickets: Mutex::default(), notify: Box::new(notify) });
+        Self { waiting: BTreeMap::new(), order: BTreeSet::new(), changes, next_ticket: 0 }
+    }
+
+    /// Adds `work`, whose promise has `demand`.
+    pub fn push(&mut self, demand: Demand, work: W) {
+        let ticket = self.next_ticket;
+        self.next_ticket += 1;
+        demand.watch(Waker::from(Arc::new(Watch(ticket, self.changes.clone()))));
+        self.put_back(Waiting { work, demand, tier: Tier::Background, ticket });
+    }
+
+    /// Takes the oldest work of the highest tier.
+    pub fn pop(&mut self) -> Option<Waiting<W>> {
+        self.most_urgent()?;
+        self.take(self.order.first()?.1)
+    }
+
+    /// Takes the oldest work of any tier. Serving this now and then bounds every wait.
+    pub fn pop_oldest(&mut self) -> Option<Waiting<W>> {
+        self.most_urgent()?;
+        self.take(*self.waiting.first_key_value()?.0)
+    }
+
+    /// The tier of what [`pop`](Self::pop) would take. This also applies the changes so far.
+    pub fn most_urgent(&mut self) -> Option<Tier> {
+        let changed = std::mem::take(&mut *self.changes.tickets());
+        for ticket in changed {
+            if let Some(waiting) = self.take(ticket) {
+                self.put_back(waiting);
+            }
+        }
+        self.order.first().map(|&(Reverse(tier), _)| tier)
+    }
+
+    /// Returns unfinished work to the place that its age and present tier give it.
+    pub fn put_back(&mut self, mut waiting: Waiting<W>) {
+        if !waiting.demand.is_cancelled() {
+            waiting.tier = waiting.demand.tier();
+            self.order.insert((Reverse(waiting.tier), waiting.ticket));
+            self.waiting.insert(waiting.ticket, waiting);
+        }
+    }
+
+    /// How much work waits.
+    pub fn len(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// Whether none does.
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    fn take(&mut self, ticket: Ticket) -> Option<Waiting<W>> {
+        let waiting = self.waiting.remove(&ticket)?;
+        self.order.remove(&(Reverse(waiting.tier), ticket));
+        Some(waiting)
+    }
+}

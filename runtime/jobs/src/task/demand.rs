@@ -1,0 +1,41 @@
+//! How much a promise's result is wanted, for a device that queues its calls.
+
+use std::task::Waker;
+
+use super::Task;
+use crate::protocol::task_state::{Note, Snapshot};
+use crate::{Tier, lock};
+
+/// Follows the tier and the cancellation of one [`Promise`](crate::Promise), whatever its type.
+#[derive(Clone)]
+pub struct Demand(pub(super) Task);
+
+impl Demand {
+    /// The tier of whoever needs the result.
+    pub fn tier(&self) -> Tier {
+        self.0.state.get().tier()
+    }
+
+    /// Whether the handle has been cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.state.get().is_cancelled()
+    }
+
+    /// Has `waker` woken at every later change of either, on the thread that makes it.
+    /// It replaces any earlier waker.
+    pub fn watch(&self, waker: Waker) {
+        let _earlier = lock(&self.0.links().producer).replace(waker);
+        // Either the caller's next read sees a change, or its maker sees this note.
+        self.0.state.note(Note::Watched);
+    }
+}
+
+impl Task {
+    #[inline]
+    pub(super) fn tell_producer(&self, before: Snapshot) {
+        if before.has(Note::Watched) {
+            let producer = lock(&self.links().producer).clone();
+            producer.into_iter().for_each(Waker::wake);
+        }
+    }
+}
