@@ -1,4 +1,4 @@
-//! The file thread. Every call returns a task handle at once, and runs in the order made.
+//! The file thread. Every call returns a task handle at once.
 //!
 //! ```
 //! use tactus_io::IoThread;
@@ -10,84 +10,58 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A file is written under a temporary name and renamed when whole, so a failure leaves the old
-//! file as it was. Every error names the file and the cause.
+//! - Calls are served by the tier of their handles, and then by age. Waiting on a handle raises
+//!   it, and cancelling it stops the call.
+//! - Files move in pieces, so a large one holds up a more urgent call for one piece at most.
+//! - A call sees every earlier write to the same path, whatever their tiers.
+//! - Reads wait their turn while [`BYTES_IN_FLIGHT`] are in use.
+//! - A file is written under a temporary name and renamed when whole, so a failure or a kill
+//!   leaves the old file or the new one. Writes are finished when the thread stops.
+//! - Every error names the file and the cause.
 #![forbid(unsafe_code)]
 
+mod calls;
+mod disk;
 mod error;
+mod flight;
 mod read;
 mod staged;
+mod write;
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io;
 
+pub use calls::Io;
+use disk::Disk;
 pub use error::IoError;
-pub use read::LARGEST_FILE;
+use flight::Flight;
+pub use flight::{BYTES_IN_FLIGHT, Lease};
+pub use read::{Batch, LARGEST_FILE};
 pub use staged::StagedFile;
-use tactus_frame::{Device, DeviceThread, Port};
-use tactus_jobs::Handle;
+use tactus_frame::DeviceThread;
 use tactus_platform::{Thread, ThreadSpec};
 
-struct Disk;
-
-impl Device for Disk {
-    type Message = std::convert::Infallible;
+/// Owns the file thread. Dropping it finishes the writes made so far, and fails the reads.
+pub struct IoThread {
+    device: DeviceThread<Disk>,
+    flight: Flight,
 }
-
-/// Owns the file thread. Dropping it finishes the calls made so far.
-pub struct IoThread(DeviceThread<Disk>);
 
 impl IoThread {
     /// Starts the thread.
     pub fn start(spec: ThreadSpec) -> io::Result<Self> {
-        DeviceThread::start(spec, |_| Disk).map(Self)
+        let flight = Flight::default();
+        let shared = flight.clone();
+        let device = DeviceThread::start(spec, |doorbell| Disk::new(doorbell, shared))?;
+        Ok(Self { device, flight })
     }
 
     /// A way to call it.
     pub fn io(&self) -> Io {
-        Io(self.0.port())
+        Io { port: self.device.port(), flight: self.flight.clone() }
     }
 
     /// The thread's record.
     pub fn thread(&self) -> &Thread {
-        self.0.thread()
-    }
-}
-
-/// Calls the file thread, from any thread.
-#[derive(Clone)]
-pub struct Io(Port<Disk>);
-
-impl Io {
-    /// Reads a whole regular file of at most [`LARGEST_FILE`] bytes.
-    #[track_caller]
-    pub fn read(&self, path: impl Into<PathBuf>) -> Handle<Vec<u8>, IoError> {
-        let path = path.into();
-        self.0.call("read file", |_| {
-            read::whole(&path).map_err(|cause| IoError::Read { path, cause })
-        })
-    }
-
-    /// Replaces the file at `path` with `bytes`, making its folder if need be.
-    #[track_caller]
-    pub fn write(&self, path: impl Into<PathBuf>, bytes: Vec<u8>) -> Handle<(), IoError> {
-        let path = path.into();
-        self.writing(path.clone(), move || {
-            let staged = StagedFile::create(&path)?;
-            staged.file().write_all(&bytes)?;
-            staged.publish()
-        })
-    }
-
-    /// Runs `work` on the file thread, and blames `path` if it fails.
-    ///
-    /// This is for a [`StagedFile`] that is written in many pieces.
-    #[track_caller]
-    pub fn writing<T: Send + 'static>(
-        &self,
-        path: PathBuf,
-        work: impl FnOnce() -> io::Result<T> + Send + 'static,
-    ) -> Handle<T, IoError> {
-        self.0.call("write file", |_| work().map_err(|cause| IoError::Write { path, cause }))
+        self.device.thread()
     }
 }

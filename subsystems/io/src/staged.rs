@@ -39,10 +39,18 @@ impl StagedFile {
         &self.file
     }
 
+    /// Flushes what has been written, so that [`publish`](Self::publish) has little left to do.
+    pub fn flush(&self) -> io::Result<()> {
+        self.rename.as_ref().map_or(Ok(()), |_| self.file.sync_data())
+    }
+
     /// Flushes the file to the disk, and gives it its name.
     pub fn publish(self) -> io::Result<()> {
         let Some((temporary, path)) = self.rename else { return Ok(()) };
         self.file.sync_all()?;
-        Ok(temporary.persist(path)?)
+        temporary.persist(&path)?;
+        // Makes the new name outlast a power cut. Not every system can flush a folder.
+        let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
+        Ok(())
     }
 }

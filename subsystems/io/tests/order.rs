@@ -1,0 +1,119 @@
+//! The order in which the file thread serves its calls.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
+
+use tactus_io::{BYTES_IN_FLIGHT, Batch, Io, IoError, IoThread};
+use tactus_jobs::{Handle, TaskError, Tier, block_on};
+use tactus_platform::{Role, ThreadSpec};
+use tempfile::TempDir;
+
+fn start() -> (IoThread, Io, TempDir) {
+    let thread = IoThread::start(ThreadSpec::new("io", Role::Io)).unwrap();
+    let io = thread.io();
+    (thread, io, tempfile::tempdir().unwrap())
+}
+
+/// Keeps the thread inside a call until the result is dropped.
+fn hold(io: &Io) -> Sender<()> {
+    let ((release, released), (enter, entered)) = (channel(), channel());
+    drop(io.reading("gate", move || Ok((enter.send(()), released.recv()))));
+    entered.recv().unwrap();
+    release
+}
+
+fn sparse(folder: &TempDir, name: &str, bytes: u64) -> PathBuf {
+    let path = folder.path().join(name);
+    File::create(&path).unwrap().set_len(bytes).unwrap();
+    path
+}
+
+/// Returns once every call that can go on has finished.
+fn settle(io: &Io) {
+    (0..3).for_each(|_| block_on(io.reading("marker", || Ok(()))).unwrap());
+}
+
+#[test]
+fn calls_are_served_by_tier_and_cancelled_ones_never() {
+    let (_thread, io, _folder) = start();
+    let (gate, served) = (hold(&io), Arc::new(Mutex::new(Vec::new())));
+    let call = |number| {
+        let served = served.clone();
+        io.reading("call", move || served.lock().map(|mut it| it.push(number)).or(Ok(())))
+    };
+    let calls: Vec<_> = (0..5).map(call).collect();
+    calls[3].set_tier(Tier::Normal);
+    calls[4].set_tier(Tier::Critical);
+    calls[1].cancel();
+    drop(gate);
+    let failures: Vec<_> = calls.into_iter().filter_map(|call| block_on(call).err()).collect();
+    assert!(matches!(failures[..], [IoError::Task(TaskError::Cancelled(_))]));
+    assert_eq!(*served.lock().unwrap(), [4, 3, 0, 2]);
+}
+
+/// Whether an urgent call gets in after `large` has started and before it ends.
+fn overtakes<T: Send + 'static>(
+    io: &Io,
+    large: Handle<T, IoError>,
+    started: impl Fn() -> bool,
+) -> bool {
+    while !started() && !large.is_done() {
+        std::hint::spin_loop();
+    }
+    io.reading("urgent", move || Ok(!large.cancel_on_drop().is_done())).wait().unwrap()
+}
+
+#[test]
+fn a_large_call_does_not_hold_up_an_urgent_one() {
+    let (_thread, io, folder) = start();
+    let large = sparse(&folder, "large", 100 << 20);
+    // This thread may be preempted for the whole of one attempt.
+    assert!((0..20).any(|_| overtakes(&io, io.read(&large), || io.bytes_in_flight() > 0)));
+    let is_staged = || fs::read_dir(folder.path()).unwrap().count() > 1;
+    assert!((0..20).any(|_| overtakes(&io, io.write(&large, vec![1; 32 << 20]), is_staged)));
+}
+
+#[test]
+fn urgent_calls_still_follow_earlier_writes_to_their_path() {
+    let (_thread, io, folder) = start();
+    let path = folder.path().join("save");
+    let gate = hold(&io);
+    let first = io.write(&path, vec![1; 5 << 20]);
+    let skipped = io.write(&path, vec![2]);
+    let last = io.write(folder.path().join("./save"), vec![3; 10]);
+    let (whole, part) = (io.read(&path), io.read_range(&path, 8..99));
+    skipped.cancel();
+    [&whole, &part].iter().for_each(|read| read.set_tier(Tier::Critical));
+    drop(gate);
+    assert_eq!((whole.wait().unwrap(), part.wait().unwrap()), (vec![3; 10], vec![3; 2]));
+    assert!(first.is_done() && last.is_done());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn reads_wait_for_room_unless_they_are_raised_or_small() {
+    let (_thread, io, folder) = start();
+    let file = sparse(&folder, "file", BYTES_IN_FLIGHT * 2 / 5);
+    let [a, b, c, d] = [(); 4].map(|()| io.read_batch(Batch::of(&file)));
+    let (first, _second) = (block_on(a).unwrap(), block_on(b).unwrap());
+    settle(&io);
+    assert!(!c.is_done() && io.bytes_in_flight() == BYTES_IN_FLIGHT * 2 / 5 * 2);
+
+    assert_eq!(block_on(io.read_range(&file, 5..9)).unwrap(), [0; 4]);
+    drop(d.wait().unwrap());
+    settle(&io);
+    assert!(!c.is_done());
+    drop(first);
+    block_on(c).unwrap();
+}
+
+#[test]
+fn stopping_finishes_the_writes() {
+    let (thread, io, folder) = start();
+    let path = folder.path().join("save");
+    (1..=3).for_each(|byte| drop(io.write(&path, vec![byte; 5 << 20])));
+    drop(thread);
+    assert!(fs::read(&path).unwrap() == vec![3; 5 << 20]);
+}
