@@ -1,9 +1,10 @@
 //! How a model's nodes move.
 
 use glam::{Mat4, Quat, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 /// The nodes that a model's clips move, and those clips.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Animation {
     /// The nodes that move, each after its parent.
     pub joints: Vec<Joint>,
@@ -14,7 +15,7 @@ pub struct Animation {
 }
 
 /// A node that some clip moves.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Joint {
     /// The nearest joint above it.
     pub parent: Option<usize>,
@@ -29,7 +30,7 @@ pub struct Joint {
 }
 
 /// Says which joint an instance follows.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attachment {
     /// An index into [`Model::instances`](crate::Model::instances).
     pub instance: usize,
@@ -40,7 +41,7 @@ pub struct Attachment {
 }
 
 /// One animation of the file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clip {
     /// Empty if the file gave none.
     pub name: String,
@@ -49,7 +50,7 @@ pub struct Clip {
 }
 
 /// The keys of one property of one joint.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Channel {
     /// An index into [`Animation::joints`].
     pub joint: usize,
@@ -64,7 +65,7 @@ pub struct Channel {
 }
 
 /// What a channel replaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Property {
     /// The first three components.
     Translation,
@@ -75,7 +76,7 @@ pub enum Property {
 }
 
 /// How a channel gets from one key to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Interpolation {
     /// In a jump.
     Step,

@@ -1,107 +1,102 @@
-//! The chain of a load: read on the I/O thread, then decode in the background.
+//! Where a game asks for assets.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use serde::Serialize;
 use tactus_io::Io;
 use tactus_jobs::{Handle, Spawner, Tier};
 
-use crate::error::{AssetError, Fault};
-use crate::format::{Format, identify};
-use crate::gltf::{Companions, Gltf};
-use crate::limits::{Budget, COMPANION_BYTES};
-use crate::{Model, Sound, codec};
+use crate::library::Library;
+use crate::{Asset, AssetError, Decode, Loader};
 
-/// A loaded file of either kind.
+/// How assets are found and kept.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Asset {
-    /// A glTF or GLB file.
-    Model(Model),
-    /// A WAV, FLAC, Ogg or MP3 file.
-    Sound(Sound),
+pub struct AssetSettings {
+    /// The folder that relative paths start from; by default the working folder. A file inside it
+    /// may refer to any other there. A file elsewhere, or any file if this is `None`, may refer
+    /// only to those in or below its own folder.
+    pub root: Option<PathBuf>,
+    /// Assets that nobody holds are dropped, longest unused first, to keep all of them within this
+    /// many bytes. Those that are held are never dropped. The default is 1 GiB.
+    pub budget: usize,
+    /// Whether a file that changes is loaded again. It is on by default.
+    pub reload: bool,
+}
+
+impl Default for AssetSettings {
+    fn default() -> Self {
+        Self { root: None, budget: 1 << 30, reload: true }
+    }
+}
+
+/// What has been loaded so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct AssetStats {
+    /// The budget, in bytes.
+    pub budget: usize,
+    /// The memory of the assets that are loaded now, held or not.
+    pub bytes: usize,
+    /// The most that this has been.
+    pub peak_bytes: usize,
+    /// Loads that ended with a value, reloads included.
+    pub loaded: u64,
+    /// Loads that ended with an error.
+    pub failed: u64,
+    /// Loads that were cancelled because nobody held their asset.
+    pub cancelled: u64,
+    /// Assets that were dropped to keep within the budget.
+    pub evicted: u64,
 }
 
 /// Starts loads. It is cheap to clone, and works from any thread.
 #[derive(Clone)]
-pub struct Assets {
-    io: Io,
-    jobs: Spawner,
-}
+pub struct Assets(Arc<Library>);
 
 impl Assets {
     /// Loads will read through `io` and decode on the Background tier of `jobs`.
-    pub fn new(io: Io, jobs: Spawner) -> Self {
-        Self { io, jobs }
+    ///
+    /// With [`reload`](AssetSettings::reload) set, this starts the thread that watches files.
+    pub fn new(io: Io, jobs: Spawner, settings: AssetSettings) -> Self {
+        Self(Library::new(io, jobs, settings))
     }
 
-    /// Loads the default scene of a glTF or GLB file, with the buffers and images it refers to.
-    pub fn load_model(&self, path: impl Into<PathBuf>) -> Handle<Model, AssetError> {
-        self.start("load model", path.into(), File::into_model)
+    /// Has `loader` make the assets of its type from now on.
+    pub fn add_loader(&self, loader: impl Loader) {
+        self.0.add_loader(loader);
     }
 
-    /// Loads a whole WAV, FLAC, Ogg Vorbis or MP3 file.
-    pub fn load_sound(&self, path: impl Into<PathBuf>) -> Handle<Sound, AssetError> {
-        self.start("load sound", path.into(), File::into_sound)
+    /// The asset in the file at `path`, which starts to load unless it is loading or loaded.
+    /// Loads start in the order asked.
+    ///
+    /// # Panics
+    ///
+    /// If no loader has been added for `T`.
+    #[track_caller]
+    pub fn load<T: Send + Sync + 'static>(&self, path: impl AsRef<Path>) -> Asset<T> {
+        Asset::new(self.0.hold::<T>(path.as_ref()))
     }
 
-    /// Loads a model or a sound, whichever the file holds.
-    pub fn load(&self, path: impl Into<PathBuf>) -> Handle<Asset, AssetError> {
-        self.start("load asset", path.into(), File::into_asset)
+    /// Reads and decodes a file as a load does, and gives the data to the caller alone.
+    #[track_caller]
+    pub fn decode<T: Decode>(&self, path: impl Into<PathBuf>) -> Handle<T, AssetError> {
+        let decoded = self.0.decode(path.into(), None);
+        self.0.jobs.spawn(Tier::Background, "decode file", decoded)
     }
 
-    fn start<T, Decoding>(
-        &self,
-        name: &'static str,
-        path: PathBuf,
-        decode: fn(File) -> Decoding,
-    ) -> Handle<T, AssetError>
-    where
-        T: Send + 'static,
-        Decoding: Future<Output = Result<T, Fault>> + Send + 'static,
-    {
-        let io = self.io.clone();
-        self.jobs.spawn(Tier::Background, name, async move {
-            let bytes = io.read(&path).await?;
-            let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-            let decoded = decode(File { bytes, folder, io }).await;
-            decoded.map_err(|fault| AssetError::Decode { path, fault })
-        })
-    }
-}
-
-/// A file that has been read, and the means to read those beside it.
-struct File {
-    bytes: Vec<u8>,
-    folder: PathBuf,
-    io: Io,
-}
-
-impl File {
-    async fn into_asset(self) -> Result<Asset, Fault> {
-        match identify(&self.bytes)?.0 {
-            Format::Model(_) => self.into_model().await.map(Asset::Model),
-            Format::Sound(_) => self.into_sound().await.map(Asset::Sound),
-        }
+    /// Where `path` is, given the [root](AssetSettings::root).
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.0.files.resolve(path.as_ref())
     }
 
-    async fn into_sound(self) -> Result<Sound, Fault> {
-        let (Format::Sound(format), content) = identify(&self.bytes)? else {
-            return Err(Fault::ModelAsSound);
-        };
-        codec::decode(format, content).await
+    /// What has been loaded so far.
+    pub fn stats(&self) -> AssetStats {
+        self.0.stats()
     }
 
-    async fn into_model(self) -> Result<Model, Fault> {
-        let (Format::Model(format), content) = identify(&self.bytes)? else {
-            return Err(Fault::SoundAsModel);
-        };
-        let gltf = Gltf::parse(format, content).await?;
-        let mut companions = Companions::new();
-        let mut budget = Budget::new(COMPANION_BYTES);
-        for name in gltf.companion_names()? {
-            let bytes = self.io.read(self.folder.join(&name)).await.map_err(Fault::Companion)?;
-            budget.spend(bytes.len())?;
-            companions.insert(name, bytes);
-        }
-        gltf.decode(&companions).await
+    /// Takes the errors of the loads that have failed since the last call, up to 100 of them.
+    /// It takes no lock while there are none.
+    pub fn take_failures(&self) -> Vec<AssetError> {
+        self.0.failures.take()
     }
 }

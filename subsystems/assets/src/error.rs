@@ -1,17 +1,23 @@
 //! Why a load failed.
 
-use std::path::PathBuf;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use tactus_io::IoError;
 use tactus_jobs::TaskError;
 
+/// Any error, or a plain message.
+pub type Cause = Box<dyn Error + Send + Sync>;
+
 /// A failed load. It displays as one line.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AssetError {
     /// The file could not be read.
     #[error(transparent)]
-    Read(#[from] IoError),
+    Read(Arc<IoError>),
     /// The file was read, but cannot be used.
     #[error("cannot load {}: {fault}", path.display())]
     Decode {
@@ -20,13 +26,36 @@ pub enum AssetError {
         /// What is wrong with it.
         fault: Fault,
     },
-    /// The load was cancelled, or its task panicked.
+    /// A file that it refers to could not be read, or its loader or its upload failed.
+    #[error("cannot load {}: {cause}", path.display())]
+    Failed {
+        /// The file that was asked for.
+        path: PathBuf,
+        /// What went wrong.
+        cause: Arc<dyn Error + Send + Sync>,
+    },
+    /// The OS refused to watch for changes. Files still load.
+    #[error("changed files will not reload: {0}")]
+    Watch(String),
+    /// The load was cancelled.
     #[error(transparent)]
     Task(#[from] TaskError),
 }
 
+impl AssetError {
+    pub(crate) fn of(path: &Path, cause: impl Into<Cause>) -> Self {
+        Self::Failed { path: path.into(), cause: cause.into().into() }
+    }
+}
+
+impl From<IoError> for AssetError {
+    fn from(error: IoError) -> Self {
+        Self::Read(Arc::new(error))
+    }
+}
+
 /// What is wrong with a file that was read.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
     /// It has no bytes.
@@ -56,17 +85,21 @@ pub enum Fault {
         /// The most that is allowed.
         limit: u64,
         /// What the limit counts.
-        unit: &'static str,
+        unit: String,
     },
-    /// A model refers to this URI, which is absolute, a URL, or climbs out of its folder.
-    #[error("it refers to {0:?}, which is not a file inside the model's folder")]
-    OutsideFolder(String),
-    /// A buffer or image that a model refers to could not be read.
-    #[error("{0}")]
-    Companion(IoError),
+    /// It refers to this, which is absolute, a URL, or climbs out of the asset root.
+    #[error("it refers to {0:?}, which is not a file inside the asset root")]
+    OutsideRoot(String),
+    /// These files must be read first: see [`Source::companions`](crate::Source::companions).
+    #[error("it needs other files")]
+    Needs(Vec<PathBuf>),
 }
 
 impl Fault {
+    pub(crate) fn too_large(limit: u64, unit: &str) -> Self {
+        Self::TooLarge { limit, unit: unit.into() }
+    }
+
     /// A part of the file declares more bytes than the file holds.
     pub(crate) fn short(part: &str, present: usize, declared: u64) -> Self {
         Self::Truncated(format!("{part} has {present} of its {declared} bytes"))

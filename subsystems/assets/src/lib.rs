@@ -1,37 +1,67 @@
-//! Loads glTF models and WAV, FLAC, Ogg Vorbis and MP3 sounds without holding up a frame.
+//! Streams files into a running game without holding up a frame.
 //!
-//! ```no_run
-//! # use tactus_assets::AssetError;
-//! # fn load(io: tactus_io::Io, jobs: tactus_jobs::Spawner) -> Result<(), AssetError> {
-//! let assets = tactus_assets::Assets::new(io, jobs);
-//! let ship = assets.load_model("ship.glb");
-//! let engine = assets.load_sound("engine.ogg");
-//! println!("{} triangles, {} s", ship.wait()?.triangles(), engine.wait()?.seconds());
-//! # Ok(()) }
+//! ```
+//! use tactus_assets::{AssetSettings, Assets, Decode, Fault, Plain, Source};
+//!
+//! #[derive(Default, serde::Serialize, serde::Deserialize)]
+//! struct Lines(usize);
+//!
+//! impl Decode for Lines {
+//!     async fn decode(source: &Source) -> Result<Self, Fault> {
+//!         Ok(Self(source.text()?.lines().count()))
+//!     }
+//!
+//!     fn bytes(&self) -> usize {
+//!         size_of::<Self>()
+//!     }
+//! }
+//!
+//! # use tactus_platform::{Role, ThreadSpec};
+//! # let (jobs, io) = (tactus_jobs::Jobs::new()?, tactus_io::IoThread::start(ThreadSpec::new("io", Role::Io))?);
+//! # let (io, jobs) = (io.io(), jobs.spawner());
+//! let assets = Assets::new(io, jobs, AssetSettings::default());
+//! assets.add_loader(Plain::<Lines>::default());
+//! let manifest = assets.load::<Lines>("Cargo.toml"); // its value is `Lines(0)` until it is ready
+//! assert!(manifest.wait()?.get().0 > 5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! - A load returns a handle at once. The I/O thread reads, and a background task decodes in
-//!   slices that give way to the frame.
-//! - A file's content tells its format; its name does not matter.
+//! - A load returns an [`Asset`] at once. The I/O thread reads, a background task decodes, and a
+//!   [`Loader`] installs the result in place of its placeholder.
+//! - Requests for one file share a load. Waiting raises it, and dropping the last handle cancels it.
+//! - Assets that nobody holds stay until the memory budget needs their room.
+//! - A file that changes is loaded again.
+//! - glTF [`Model`]s and WAV, FLAC, Ogg Vorbis and MP3 [`Sound`]s are built in. Their content tells
+//!   their format, what loads is safe to use unchecked, and a file that would decode past the size
+//!   limits is refused before the memory is taken.
 //! - Bad input is an [`AssetError`] that names the file and the cause in one line.
-//! - What loads is safe to use unchecked: indices are in range and numbers are finite.
-//! - A file that would decode past the size limits is refused before the memory is taken.
 #![forbid(unsafe_code)]
 
 mod animation;
+mod asset;
 mod assets;
+mod built_in;
 mod codec;
 mod error;
 mod format;
 mod gltf;
+mod group;
+mod library;
 mod limits;
+mod loader;
 mod material;
 mod model;
 mod sound;
+mod source;
 
 pub use animation::{Animation, Attachment, Channel, Clip, Interpolation, Joint, Property};
-pub use assets::{Asset, Assets};
-pub use error::{AssetError, Fault};
+pub use asset::{Asset, Status};
+pub use assets::{AssetSettings, AssetStats, Assets};
+pub use built_in::ModelOrSound;
+pub use error::{AssetError, Cause, Fault};
+pub use group::Group;
+pub use loader::{Decode, Installed, Loader, Plain};
 pub use material::{AlphaMode, Filter, Image, Material, Texture, Wrap};
 pub use model::{Instance, Mesh, Model, Primitive};
 pub use sound::Sound;
+pub use source::Source;

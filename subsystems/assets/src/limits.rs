@@ -21,14 +21,12 @@ pub(crate) const ACCESSOR_ELEMENTS: Limit =
     Limit { most: 1 << 26, unit: "elements in an accessor" };
 pub(crate) const IMAGE_SIDE: Limit = Limit { most: 1 << 14, unit: "pixels along an image's side" };
 pub(crate) const MODEL_BYTES: Limit = Limit { most: 1 << 31, unit: "bytes of decoded model" };
-pub(crate) const COMPANION_BYTES: Limit =
-    Limit { most: 1 << 31, unit: "bytes in a model's other files" };
 pub(crate) const SOUND_SAMPLES: Limit = Limit { most: 1 << 28, unit: "samples" };
 
 impl Limit {
     pub fn check(self, amount: u64) -> Result<(), Fault> {
         if amount > self.most {
-            return Err(Fault::TooLarge { limit: self.most, unit: self.unit });
+            return Err(Fault::too_large(self.most, self.unit));
         }
         Ok(())
     }

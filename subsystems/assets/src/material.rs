@@ -1,9 +1,10 @@
 //! How a model's surfaces look.
 
 use glam::{Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 /// A metallic-roughness material. Colours are linear.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {
     /// RGBA, which multiplies the texture and the vertex colours.
     pub base_color: Vec4,
@@ -26,7 +27,7 @@ pub struct Material {
 }
 
 /// What a material's alpha means.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AlphaMode {
     /// Nothing: the surface is solid.
     Opaque,
@@ -40,7 +41,7 @@ pub enum AlphaMode {
 }
 
 /// An image, and how it is sampled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Texture {
     /// An index into [`Model::images`](crate::Model::images).
     pub image: usize,
@@ -53,7 +54,7 @@ pub struct Texture {
 }
 
 /// What a texture shows past its edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Wrap {
     /// The image again.
     Repeat,
@@ -64,7 +65,7 @@ pub enum Wrap {
 }
 
 /// What a texture shows between the centres of its pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Filter {
     /// The nearest pixel.
     Nearest,
@@ -73,7 +74,7 @@ pub enum Filter {
 }
 
 /// A decoded picture of at least one pixel.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     /// Pixels in a row.
     pub width: u32,

@@ -1,12 +1,13 @@
 //! A decoded model: shared geometry, and where it is placed.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 use crate::animation::Animation;
 use crate::material::{Image, Material};
 
 /// One scene of a glTF file. It holds only what that scene uses.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
     /// Geometry, each mesh once however often it is placed.
     pub meshes: Vec<Mesh>,
@@ -21,14 +22,14 @@ pub struct Model {
 }
 
 /// Geometry that is placed as a whole.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
     /// One for each material. There are none if the mesh held only points and lines.
     pub primitives: Vec<Primitive>,
 }
 
 /// At least one triangle, in one material. Every vertex is part of a triangle.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Primitive {
     /// Vertex positions in the mesh's own space.
     pub positions: Vec<Vec3>,
@@ -45,7 +46,7 @@ pub struct Primitive {
 }
 
 /// A mesh placed in the scene.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Instance {
     /// An index into [`Model::meshes`].
     pub mesh: usize,

@@ -1,7 +1,9 @@
 //! A decoded sound.
 
+use serde::{Deserialize, Serialize};
+
 /// A whole sound in memory.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sound {
     /// Frames per second.
     pub sample_rate: u32,

@@ -1,8 +1,7 @@
 //! Turns glTF 2.0 bytes into a [`Model`]. Nothing here reads a file.
 //!
-//! [`Gltf::parse`] finds what the default scene uses, the caller reads the files that
-//! [`Gltf::companion_names`] lists, and [`Gltf::decode`] does the rest. Nothing in the JSON is
-//! trusted: each reference and range is checked where it is followed, so a flaw in a part that
+//! Only what the default scene uses is decoded, or asked for from other files. Nothing in the JSON
+//! is trusted: each reference and range is checked where it is followed, so a flaw in a part that
 //! is never used, such as a skin, does no harm.
 
 mod accessor;
@@ -17,7 +16,7 @@ mod scene;
 mod storage;
 mod uri;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use glam::Vec3;
@@ -28,74 +27,70 @@ use self::document::lookup;
 use self::scene::Outline;
 use self::storage::Storage;
 use self::uri::Uri;
+use crate::Source;
 use crate::error::{Fault, malformed};
 use crate::format::ModelFormat;
 use crate::limits::{Budget, MODEL_BYTES, PLACED_VERTICES};
 use crate::model::{Mesh, Model};
 
-/// The contents of a model's other files, by their paths inside its folder.
-pub(crate) type Companions = HashMap<PathBuf, Vec<u8>>;
+/// The contents of a model's other files, by their paths from its folder.
+type Companions<'a> = HashMap<PathBuf, &'a [u8]>;
 
-/// A parsed file whose geometry and images are still encoded.
-pub(crate) struct Gltf<'a> {
-    root: Root,
-    binary_chunk: Option<&'a [u8]>,
-    outline: Outline,
-}
+pub(crate) async fn decode(
+    format: ModelFormat,
+    content: &[u8],
+    source: &Source,
+) -> Result<Model, Fault> {
+    let (json, binary_chunk) = match format {
+        ModelFormat::Glb => container::split(content)?,
+        ModelFormat::Gltf => (content, None),
+    };
+    let root = document::parse(json).await?;
+    let outline = Outline::of(&root).await?;
+    let companions = companions(&root, &outline, source)?;
+    let storage = Storage::new(&root, binary_chunk, &companions).await?;
+    let mut budget = Budget::new(MODEL_BYTES);
 
-impl<'a> Gltf<'a> {
-    pub async fn parse(format: ModelFormat, content: &'a [u8]) -> Result<Self, Fault> {
-        let (json, binary_chunk) = match format {
-            ModelFormat::Glb => container::split(content)?,
-            ModelFormat::Gltf => (content, None),
-        };
-        let root = document::parse(json).await?;
-        let outline = Outline::of(&root).await?;
-        Ok(Self { root, binary_chunk, outline })
-    }
-
-    /// The files that [`Self::decode`] needs, as paths inside the model's folder.
-    pub fn companion_names(&self) -> Result<BTreeSet<PathBuf>, Fault> {
-        let mut uris: Vec<_> = self.root.buffers.iter().map(|buffer| &buffer.uri).collect();
-        for &image in self.outline.images.keys() {
-            uris.push(&lookup(&self.root, image)?.uri);
-        }
-        let mut names = BTreeSet::new();
-        for uri in uris.into_iter().flatten() {
-            if let Uri::File(name) = Uri::parse(uri)? {
-                names.insert(name);
-            }
-        }
-        Ok(names)
-    }
-
-    pub async fn decode(self, companions: &Companions) -> Result<Model, Fault> {
-        let Self { root, binary_chunk, outline } = self;
-        let storage = Storage::new(&root, binary_chunk, companions).await?;
-        let mut budget = Budget::new(MODEL_BYTES);
-
-        let mut meshes = Vec::new();
-        for parts in &outline.meshes {
-            let mut primitives = Vec::new();
-            for part in parts {
-                primitives.extend(primitive::decode(&storage, part, &mut budget).await?);
-                pause().await;
-            }
-            meshes.push(Mesh { primitives });
-        }
-
-        let mut images = Vec::new();
-        for &index in outline.images.keys() {
-            images.push(image::decode(index.value(), &storage.image(index)?, &mut budget)?);
+    let mut meshes = Vec::new();
+    for parts in &outline.meshes {
+        let mut primitives = Vec::new();
+        for part in parts {
+            primitives.extend(primitive::decode(&storage, part, &mut budget).await?);
             pause().await;
         }
-
-        let Outline { materials, instances, joints, .. } = outline;
-        let animation = animation::decode(&storage, joints, &mut budget).await?;
-        let model = Model { meshes, materials, images, instances, animation };
-        check_placement(&model)?;
-        Ok(model)
+        meshes.push(Mesh { primitives });
     }
+
+    let mut images = Vec::new();
+    for &index in outline.images.keys() {
+        images.push(image::decode(index.value(), &storage.image(index)?, &mut budget)?);
+        pause().await;
+    }
+
+    let Outline { materials, instances, joints, .. } = outline;
+    let animation = animation::decode(&storage, joints, &mut budget).await?;
+    let model = Model { meshes, materials, images, instances, animation };
+    check_placement(&model)?;
+    Ok(model)
+}
+
+fn companions<'a>(
+    root: &Root,
+    outline: &Outline,
+    source: &'a Source,
+) -> Result<Companions<'a>, Fault> {
+    let mut uris: Vec<_> = root.buffers.iter().map(|buffer| &buffer.uri).collect();
+    for &image in outline.images.keys() {
+        uris.push(&lookup(root, image)?.uri);
+    }
+    let mut names = Vec::new();
+    for uri in uris.into_iter().flatten() {
+        if let Uri::File(name) = Uri::parse(uri)? {
+            names.push(name);
+        }
+    }
+    let contents = source.companions(&names)?;
+    Ok(names.into_iter().zip(contents).collect())
 }
 
 /// Makes sure that the instances are not too many, and that no vertex overflows in world space.

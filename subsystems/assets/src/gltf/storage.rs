@@ -15,7 +15,7 @@ pub(super) struct Storage<'a> {
     pub root: &'a Root,
     /// One for each of `root.buffers`.
     buffers: Vec<Cow<'a, [u8]>>,
-    companions: &'a Companions,
+    companions: &'a Companions<'a>,
 }
 
 impl<'a> Storage<'a> {
@@ -23,7 +23,7 @@ impl<'a> Storage<'a> {
     pub async fn new(
         root: &'a Root,
         binary_chunk: Option<&'a [u8]>,
-        companions: &'a Companions,
+        companions: &'a Companions<'a>,
     ) -> Result<Self, Fault> {
         let mut storage = Self { root, buffers: Vec::new(), companions };
         for (number, buffer) in root.buffers.iter().enumerate() {
@@ -67,7 +67,7 @@ impl<'a> Storage<'a> {
 
     fn fetch(&self, uri: &str) -> Result<Cow<'a, [u8]>, Fault> {
         match Uri::parse(uri)? {
-            Uri::File(name) => Ok(Cow::Borrowed(&self.companions[&name])),
+            Uri::File(name) => Ok(Cow::Borrowed(self.companions[&name])),
             Uri::Data(data) => match data.decode_to_vec() {
                 Ok((bytes, _fragment)) => Ok(Cow::Owned(bytes)),
                 Err(_) => Err(malformed!("a data URI is not valid base64")),

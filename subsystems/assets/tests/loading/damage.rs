@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use image::ImageFormat::{Jpeg, Png};
 use serde_json::{Value, json};
-use tactus_assets::{Asset, AssetError, Model};
+use tactus_assets::{AssetError, Model, ModelOrSound};
 
 use crate::animation::sliding;
 use crate::model_files::{Document, orange_image};
@@ -71,10 +71,13 @@ fn numbers_in(json: &mut Value) -> Vec<&mut Value> {
     }
 }
 
-fn assert_error_or_usable(outcome: Result<Asset, AssetError>) {
+fn assert_error_or_usable(outcome: Result<ModelOrSound, AssetError>) {
     match outcome {
-        Ok(Asset::Model(model)) => assert_usable(&model),
-        Ok(Asset::Sound(sound)) => assert!(sound.seconds().is_finite() && sound.rms().is_finite()),
+        Ok(ModelOrSound::Model(model)) => assert_usable(&model),
+        Ok(ModelOrSound::Sound(sound)) => {
+            assert!(sound.seconds().is_finite() && sound.rms().is_finite())
+        }
+        Err(AssetError::Failed { cause, .. }) if cause.is::<tactus_io::IoError>() => {}
         Err(error @ AssetError::Decode { .. }) => {
             let message = error.to_string();
             assert!(!message.contains('\n') && !message.contains("decoder failed"), "{message}");

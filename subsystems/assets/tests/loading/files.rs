@@ -2,6 +2,7 @@
 
 use image::ImageFormat::Png;
 use serde_json::json;
+use tactus_assets::{Model, ModelOrSound, Sound};
 
 use crate::model_files::{Document, orange_image};
 use crate::rig::Rig;
@@ -46,8 +47,8 @@ fn a_uri_cannot_leave_the_models_folder() {
         "",
     ] {
         let path = rig.write("inner/model.gltf", &square.gltf(uri));
-        let message = rig.assets.load_model(path).wait().unwrap_err().to_string();
-        assert!(message.contains("not a file inside the model's folder"), "{uri}: {message}");
+        let message = rig.assets.decode::<Model>(path).wait().unwrap_err().to_string();
+        assert!(message.contains("not a file inside the asset root"), "{uri}: {message}");
     }
 }
 
@@ -64,7 +65,7 @@ fn a_missing_or_short_buffer_is_named_beside_its_model() {
 fn a_missing_file_or_a_folder_is_named() {
     let rig = Rig::new();
     for path in [rig.folder.path().join("absent.glb"), rig.folder.path().to_owned()] {
-        let message = rig.assets.load(&path).wait().unwrap_err().to_string();
+        let message = rig.assets.decode::<ModelOrSound>(&path).wait().unwrap_err().to_string();
         assert!(message.contains(path.to_str().unwrap()), "{message}");
     }
 }
@@ -77,8 +78,8 @@ fn the_wrong_kind_of_file_is_told_apart() {
     rig.refuses(b"{ \"name\": \"other JSON\" }", "not a glTF model or a WAV");
     rig.refuses(b"\0\0\0\x20ftypM4A ", "M4A is not supported");
 
-    let as_model = rig.assets.load_model(rig.write("a.glb", &wav(16))).wait().unwrap_err();
+    let as_model = rig.assets.decode::<Model>(rig.write("a.glb", &wav(16))).wait().unwrap_err();
     assert!(as_model.to_string().ends_with("a.glb: it is a sound, not a model"));
-    let as_sound = rig.assets.load_sound(rig.write("b.wav", &Document::square().glb())).wait();
+    let as_sound = rig.assets.decode::<Sound>(rig.write("b.wav", &Document::square().glb())).wait();
     assert!(as_sound.unwrap_err().to_string().ends_with("b.wav: it is a model, not a sound"));
 }

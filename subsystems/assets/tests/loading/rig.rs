@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use tactus_assets::{Asset, AssetError, Assets, Model, Sound};
+use tactus_assets::{AssetError, AssetSettings, Assets, Model, ModelOrSound, Sound};
 use tactus_io::IoThread;
 use tactus_jobs::{Jobs, Spawner};
 use tactus_platform::{Role, ThreadSpec};
@@ -23,7 +23,11 @@ impl Rig {
     pub fn new() -> Self {
         let jobs = Jobs::new().unwrap();
         let io = IoThread::start(ThreadSpec::new("io", Role::Io)).unwrap();
-        let assets = Assets::new(io.io(), Spawner::clone(&jobs));
+        let assets = Assets::new(
+            io.io(),
+            Spawner::clone(&jobs),
+            AssetSettings { reload: false, ..Default::default() },
+        );
         Self { assets, folder: TempDir::new().unwrap(), _io: io, _jobs: jobs }
     }
 
@@ -34,16 +38,16 @@ impl Rig {
         path
     }
 
-    pub fn load(&self, bytes: &[u8]) -> Result<Asset, AssetError> {
-        self.assets.load(self.write(NAME, bytes)).wait()
+    pub fn load(&self, bytes: &[u8]) -> Result<ModelOrSound, AssetError> {
+        self.assets.decode::<ModelOrSound>(self.write(NAME, bytes)).wait()
     }
 
     pub fn model(&self, bytes: &[u8]) -> Model {
-        self.assets.load_model(self.write(NAME, bytes)).wait().unwrap()
+        self.assets.decode::<Model>(self.write(NAME, bytes)).wait().unwrap()
     }
 
     pub fn sound(&self, bytes: &[u8]) -> Sound {
-        self.assets.load_sound(self.write(NAME, bytes)).wait().unwrap()
+        self.assets.decode::<Sound>(self.write(NAME, bytes)).wait().unwrap()
     }
 
     /// Asserts that loading fails, in one line that names the file and holds `cause`.

@@ -1,0 +1,230 @@
+//! Shares, runs, cancels and repeats the loads behind [`Asset`](crate::Asset)s.
+//!
+//! A record's lock may be taken under the catalogue's, and never the other way round. No task is
+//! spawned or cancelled and no value is dropped under either, since those run other code.
+
+mod catalogue;
+mod failures;
+mod files;
+mod record;
+mod turns;
+mod watcher;
+
+use std::any::{Any, TypeId, type_name};
+use std::collections::HashMap;
+use std::future::poll_fn;
+use std::path::{Path, PathBuf};
+use std::pin::{Pin, pin};
+use std::sync::{Arc, Weak};
+use std::task::Poll;
+
+use tactus_io::Io;
+use tactus_jobs::lock::Mutex;
+use tactus_jobs::{Handle, Label, Spawner, TaskError, Tier};
+
+use self::catalogue::Catalogue;
+use self::failures::Failures;
+use self::files::Files;
+use self::record::Record;
+use self::turns::Turns;
+use self::watcher::Watcher;
+use crate::{AssetError, AssetSettings, AssetStats, Decode, Installed, Loader};
+
+type Value = dyn Any + Send + Sync;
+type Outcome = Result<Installed<Value>, AssetError>;
+
+/// A [`Loader`] of any type.
+trait AnyLoader: Send + Sync {
+    fn placeholder(&self) -> Arc<Value>;
+
+    fn load(
+        self: Arc<Self>,
+        library: &Library,
+        record: &Arc<Record>,
+    ) -> Pin<Box<dyn Future<Output = Outcome> + Send>>;
+}
+
+impl<L: Loader> AnyLoader for L {
+    fn placeholder(&self) -> Arc<Value> {
+        Arc::new(Loader::placeholder(self))
+    }
+
+    fn load(
+        self: Arc<Self>,
+        library: &Library,
+        record: &Arc<Record>,
+    ) -> Pin<Box<dyn Future<Output = Outcome> + Send>> {
+        let (path, current) = (record.path.clone(), record.content().value.clone());
+        let decoded = library.decode(path.clone(), Some(Arc::downgrade(record)));
+        Box::pin(async move {
+            let current = current.downcast().expect("this loader made the value");
+            let decoded = decoded.await?;
+            let installed = blaming(&path, self.install(decoded, current)).await?;
+            let Installed { value, bytes } = installed.map_err(|why| AssetError::of(&path, why))?;
+            Ok(Installed { value: value as Arc<Value>, bytes })
+        })
+    }
+}
+
+/// Turns a panic in `work` into an error that names `path`.
+async fn blaming<T>(path: &Path, work: impl Future<Output = T>) -> Result<T, AssetError> {
+    let (mut work, label) = (pin!(work), Label::new("its loader"));
+    let poll = poll_fn(|cx| match TaskError::catch(&label, || work.as_mut().poll(cx)) {
+        Ok(polled) => polled.map(Ok),
+        Err(panic) => Poll::Ready(Err(AssetError::of(path, panic))),
+    });
+    poll.await
+}
+
+pub(crate) struct Library {
+    pub(crate) jobs: Spawner,
+    pub(crate) files: Arc<Files>,
+    pub(crate) failures: Failures,
+    turns: Arc<Turns>,
+    loaders: Mutex<HashMap<TypeId, Arc<dyn AnyLoader>>>,
+    catalogue: Mutex<Catalogue>,
+}
+
+/// All the handles to one asset.
+pub(crate) struct Hold {
+    pub(crate) record: Arc<Record>,
+    library: Arc<Library>,
+}
+
+impl Hold {
+    #[track_caller]
+    pub(crate) fn loaded(self: &Arc<Self>) -> Handle<(), AssetError> {
+        let hold = self.clone();
+        let loaded = poll_fn(move |cx| hold.record.poll_loaded(cx));
+        self.library.jobs.spawn(Tier::Background, "await asset", loaded).cancel_on_drop()
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let unwanted = self.library.catalogue.lock().release(&self.record);
+        unwanted.iter().for_each(|record| record.cancel());
+    }
+}
+
+impl Library {
+    pub(crate) fn new(io: Io, jobs: Spawner, settings: AssetSettings) -> Arc<Self> {
+        Arc::new_cyclic(|library: &Weak<Self>| {
+            let (library, failures) = (library.clone(), Failures::default());
+            let reload = move |record| _ = library.upgrade().map(|it| it.reload(&record));
+            let watcher = settings.reload.then(|| Watcher::start(&io, reload)).transpose();
+            let watcher = watcher.unwrap_or_else(|error| {
+                failures.add(error);
+                None
+            });
+            Self {
+                files: Arc::new(Files::new(io, settings.root, watcher)),
+                // Enough that a read is always ahead of each thread's decoding.
+                turns: Turns::new(2 * jobs.frame_threads() + 4),
+                loaders: Mutex::new("asset loaders", HashMap::new()),
+                catalogue: Mutex::new("asset catalogue", Catalogue::new(settings.budget)),
+                failures,
+                jobs,
+            }
+        })
+    }
+
+    pub(crate) fn add_loader<L: Loader>(&self, loader: L) {
+        let _earlier = self.loaders.lock().insert(TypeId::of::<L::Asset>(), Arc::new(loader));
+    }
+
+    pub(crate) fn stats(&self) -> AssetStats {
+        self.catalogue.lock().stats
+    }
+
+    #[track_caller]
+    pub(crate) fn hold<T: 'static>(self: &Arc<Self>, path: &Path) -> Arc<Hold> {
+        let key = (TypeId::of::<T>(), self.files.resolve(path));
+        let new_hold = |record| Hold { record, library: self.clone() };
+        if let Some(hold) = self.catalogue.lock().hold(&key, new_hold) {
+            return hold;
+        }
+        let Some(loader) = self.loaders.lock().get(&key.0).cloned() else {
+            panic!("no loader has been added for {}", type_name::<T>());
+        };
+        let record = Arc::new(Record::new(key, path.into(), loader));
+        // Another thread may have asked for the same file meanwhile.
+        let hold = self.catalogue.lock().hold_or_add(&record, new_hold);
+        if Arc::ptr_eq(&hold.record, &record) {
+            self.start(&record);
+        }
+        hold
+    }
+
+    /// Takes its turn now, so that loads start in the order asked, and gives it up once decoded.
+    pub(crate) fn decode<T: Decode>(
+        &self,
+        path: PathBuf,
+        follower: Option<Weak<Record>>,
+    ) -> impl Future<Output = Result<T, AssetError>> + use<T> {
+        let (turn, files) = (self.turns.take(), self.files.clone());
+        async move {
+            let _turn = turn.await?;
+            blaming(&path, files.decode(&path, follower)).await?
+        }
+    }
+
+    /// Starts a load of `record`, in place of any that is running.
+    fn start(self: &Arc<Self>, record: &Arc<Record>) {
+        let mut end = End {
+            library: Arc::downgrade(self),
+            record: Arc::downgrade(record),
+            attempt: record.begin_attempt(),
+            outcome: None,
+        };
+        let (attempt, load) = (end.attempt, record.loader.clone().load(self, record));
+        let task = self.jobs.run_async(Tier::Background, "load asset", async move {
+            end.set(load.await);
+        });
+        record.run(attempt, task);
+    }
+
+    fn reload(self: &Arc<Self>, record: &Arc<Record>) {
+        // One that nobody holds is forgotten, and loads afresh when it is next asked for.
+        let is_held = self.catalogue.lock().keep_if_held(record);
+        if is_held {
+            self.start(record);
+        }
+    }
+}
+
+/// Files an attempt's outcome however its task ends, so that no waiter is left pending.
+struct End {
+    library: Weak<Library>,
+    record: Weak<Record>,
+    attempt: u64,
+    outcome: Option<Outcome>,
+}
+
+impl End {
+    fn set(&mut self, outcome: Outcome) {
+        self.outcome = Some(outcome);
+    }
+}
+
+impl Drop for End {
+    fn drop(&mut self) {
+        let Some((library, record)) = self.library.upgrade().zip(self.record.upgrade()) else {
+            return;
+        };
+        let stopped = || Err(TaskError::Cancelled(Label::new("load asset")).into());
+        let outcome = self.outcome.take().unwrap_or_else(stopped);
+        let mut catalogue = library.catalogue.lock();
+        if !record.end_attempt(self.attempt) {
+            return;
+        }
+        // In this order, so that whoever sees the new status also sees it counted.
+        let _evicted = catalogue.count(&record, outcome.as_ref().ok().map(|it| it.bytes));
+        if let Err(error) = &outcome {
+            library.failures.add(error.clone());
+        }
+        let _replaced = record.publish(&outcome);
+        drop(catalogue);
+        record.wake_waiters();
+    }
+}

@@ -1,0 +1,90 @@
+//! Tells which assets a changed file belongs to.
+//!
+//! It watches folders, since most programs save by replacing a file.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use tactus_io::Io;
+use tactus_jobs::lock::Mutex;
+
+use super::record::Record;
+use crate::AssetError;
+
+/// Linux tells when a writer is done. Elsewhere each write starts the load again.
+const CHANGES: EventKindMask = if cfg!(any(target_os = "linux", target_os = "android")) {
+    EventKindMask::ACCESS_CLOSE.union(EventKindMask::MODIFY_NAME)
+} else {
+    EventKindMask::CREATE.union(EventKindMask::MODIFY_DATA).union(EventKindMask::MODIFY_NAME)
+};
+
+type Followers = Mutex<HashMap<PathBuf, Vec<Weak<Record>>>>;
+
+pub(super) struct Watcher {
+    /// Only the I/O thread uses it. A call waits for the watching thread, which takes `followers`.
+    folders: Mutex<Folders>,
+    followers: Arc<Followers>,
+}
+
+struct Folders {
+    watcher: RecommendedWatcher,
+    /// When each was made, since a watch ends with its folder.
+    watched: HashMap<PathBuf, Option<std::time::SystemTime>>,
+}
+
+impl Watcher {
+    /// Starts the watching thread from the I/O thread, whose cores and priority it inherits.
+    pub(super) fn start(
+        io: &Io,
+        reload: impl Fn(Arc<Record>) + Send + 'static,
+    ) -> Result<Arc<Self>, AssetError> {
+        let followers = Arc::new(Followers::new("asset followers", HashMap::new()));
+        let shared = followers.clone();
+        let on_change = move |event: notify::Result<Event>| {
+            // A file that was moved away is about to be replaced, or else is better kept.
+            for file in event.iter().flat_map(|event| &event.paths).filter(|file| file.exists()) {
+                let records = shared.lock().get(file).cloned().unwrap_or_default();
+                records.iter().filter_map(Weak::upgrade).for_each(&reload);
+            }
+        };
+        let config = Config::default().with_event_kinds(CHANGES);
+        let started = io.reading(".", move || Ok(RecommendedWatcher::new(on_change, config)));
+        let watcher = started.wait()?.map_err(|why| AssetError::Watch(why.to_string()))?;
+        let folders = Mutex::new("asset folders", Folders { watcher, watched: HashMap::new() });
+        Ok(Arc::new(Self { folders, followers }))
+    }
+
+    /// Has `record` reloaded when `file`, which need not exist yet, changes. It blocks.
+    pub(super) fn follow(&self, file: &Path, record: &Weak<Record>) {
+        let named = || {
+            let folder = fs::canonicalize(Path::new(".").join(file.parent()?)).ok()?;
+            Some(folder.join(file.file_name()?))
+        };
+        let Some(file) = fs::canonicalize(file).ok().or_else(named) else { return };
+        file.parent().into_iter().for_each(|folder| self.folders.lock().watch(folder));
+
+        let mut followers = self.followers.lock();
+        // Files whose assets are gone are let go whenever the map would grow.
+        if followers.len() == followers.capacity() {
+            followers.retain(|_, records| records.iter().any(|it| it.strong_count() > 0));
+            let kept = followers.len();
+            followers.reserve(kept);
+        }
+        let records = followers.entry(file).or_default();
+        records.retain(|known| known.strong_count() > 0 && !known.ptr_eq(record));
+        records.push(record.clone());
+    }
+}
+
+impl Folders {
+    fn watch(&mut self, folder: &Path) {
+        let made = fs::metadata(folder).and_then(|it| it.created()).ok();
+        if self.watched.insert(folder.into(), made) != Some(made) {
+            // A folder that cannot be watched still loads.
+            let _ = self.watcher.watch(folder, RecursiveMode::NonRecursive);
+        }
+    }
+}
