@@ -1,7 +1,12 @@
 //! The open device, as calls on the GPU thread see it.
 
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
+use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::UVec2;
 use tactus_jobs::block_on;
@@ -31,6 +36,9 @@ impl fmt::Display for Adapter {
 
 /// The device, its queue and the target. It exists only on the GPU thread.
 pub struct Context {
+    /// Declared first, so that they are dropped before the device that they use.
+    residents: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
+    serial: u64,
     swapchain: Option<Swapchain>,
     canvas: Option<Canvas>,
     previous_frame: Option<wgpu::SubmissionIndex>,
@@ -42,6 +50,8 @@ pub struct Context {
 
 impl Context {
     pub(crate) fn open(Target(window): Target) -> Result<Self, GpuError> {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
         let instance = window.as_ref().map_or_else(|| new_instance(None), |w| w.instance.clone());
         let adapter =
             block_on(
@@ -61,7 +71,18 @@ impl Context {
         let faults = Faults::watch(&device);
         let swapchain =
             window.map(|window| Swapchain::new(window, &adapter, &device)).transpose()?;
-        Ok(Self { swapchain, canvas: None, previous_frame: None, faults, queue, device, adapter })
+        Ok(Self {
+            residents: RefCell::default(),
+            // Only uniqueness matters, which the addition gives under any ordering.
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
+            swapchain,
+            canvas: None,
+            previous_frame: None,
+            faults,
+            queue,
+            device,
+            adapter,
+        })
     }
 
     /// The device, for creating resources.
@@ -95,44 +116,24 @@ impl Context {
         self.faults.take()
     }
 
-    /// Creates a buffer of `size` zeroed bytes that can be copied to.
-    pub fn buffer(
-        &self,
-        label: &str,
-        size: u64,
-        usage: wgpu::BufferUsages,
-    ) -> Result<wgpu::Buffer, GpuError> {
-        let limit = self.device.limits().max_buffer_size;
-        GpuError::check_limit("a buffer's size in bytes", size, limit)?;
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some(label),
-            size,
-            usage: usage | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        self.check().map(|()| buffer)
+    /// Tells this device from every other that the process has opened.
+    pub fn serial(&self) -> u64 {
+        self.serial
     }
 
-    /// Creates a texture that can be drawn to, and used in the ways in `usage`.
-    pub fn attachment(
+    /// State, such as pipelines, that stays on the GPU thread and lives as long as the device.
+    /// There is one `S` per type, which `create` makes at first use.
+    pub fn resident<S: 'static>(
         &self,
-        label: &str,
-        size: UVec2,
-        format: wgpu::TextureFormat,
-        samples: u32,
-        usage: wgpu::TextureUsages,
-    ) -> wgpu::TextureView {
-        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some(label),
-            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: samples,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
-            view_formats: &[],
-        });
-        texture.create_view(&Default::default())
+        create: impl FnOnce(&Self) -> Result<S, GpuError>,
+    ) -> Result<Rc<RefCell<S>>, GpuError> {
+        if let Some(resident) = self.residents.borrow().get(&TypeId::of::<S>()) {
+            return Ok(Rc::clone(resident).downcast().expect("keyed by its type"));
+        }
+        let state = create(self);
+        let resident = Rc::new(RefCell::new(self.check().and(state)?));
+        self.residents.borrow_mut().insert(TypeId::of::<S>(), resident.clone());
+        Ok(resident)
     }
 
     /// Lets `record` draw to a canvas of `size` pixels, submits that, and presents it with vsync.
@@ -157,8 +158,7 @@ impl Context {
 
     /// A canvas of `size` pixels: the last frame's, if that fits. Any thread may record to it.
     pub fn canvas(&self, size: UVec2) -> Result<Canvas, GpuError> {
-        let limit = self.device.limits().max_texture_dimension_2d;
-        GpuError::check_limit("a frame's side in pixels", size.max_element().into(), limit.into())?;
+        self.check_side("a frame's side in pixels", size)?;
         let reusable = self.canvas.clone().filter(|canvas| canvas.size() == size);
         let canvas = reusable.unwrap_or_else(|| Canvas::new(self, size));
         self.check().map(|()| canvas)

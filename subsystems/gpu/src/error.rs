@@ -32,6 +32,9 @@ pub enum GpuError {
     /// A frame was to be read back before any was drawn.
     #[error("no frame has been drawn yet")]
     NoFrame,
+    /// What the work was for was dropped first.
+    #[error("what it was for was dropped first")]
+    Unwanted,
     /// The call panicked, or the thread had stopped.
     #[error(transparent)]
     Task(#[from] TaskError),

@@ -33,15 +33,22 @@
 
 #![forbid(unsafe_code)]
 
+mod allowance;
 mod canvas;
+mod chore;
 mod context;
 mod error;
+mod on_gpu;
+mod resources;
 mod swapchain;
 mod target;
 mod thread;
 
+pub use allowance::Allowance;
 pub use canvas::{CANVAS_FORMAT, Canvas, Picture};
+pub use chore::Chore;
 pub use context::{Adapter, Context};
 pub use error::GpuError;
+pub use on_gpu::OnGpu;
 pub use target::Target;
 pub use thread::{Gpu, GpuThread};

@@ -1,8 +1,5 @@
 //! The device thread, and the calls that other threads make to it.
 
-use std::any::{Any, TypeId};
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::io;
 
 use tactus_frame::{Device, DeviceThread, Port};
@@ -17,7 +14,7 @@ pub struct GpuThread(DeviceThread<GpuDevice>);
 impl GpuThread {
     /// Starts the thread and returns at once. [`Gpu::adapter`] tells how opening the device went.
     pub fn start(spec: ThreadSpec, target: Target) -> io::Result<Self> {
-        let open = |_| GpuDevice { residents: HashMap::new(), context: Context::open(target) };
+        let open = |_| GpuDevice { context: Context::open(target) };
         DeviceThread::start(spec, open).map(Self)
     }
 
@@ -34,7 +31,7 @@ impl GpuThread {
 
 /// Sends calls to the GPU thread. They run in the order in which they were sent.
 #[derive(Clone)]
-pub struct Gpu(Port<GpuDevice>);
+pub struct Gpu(pub(crate) Port<GpuDevice>);
 
 impl Gpu {
     /// The adapter, once it is open, or why there is none.
@@ -53,40 +50,20 @@ impl Gpu {
         name: &'static str,
         work: impl FnOnce(&mut Context) -> Result<T, GpuError> + Send + 'static,
     ) -> Handle<T, GpuError> {
-        self.call_with(name, |_| Ok(()), |(), context| work(context))
-    }
-
-    /// Like [`call`](Self::call), with state such as pipelines that stays on the GPU thread and
-    /// lives as long as the device. There is one `S` per type, which `create` makes at first use.
-    pub fn call_with<S: 'static, T: Send + 'static>(
-        &self,
-        name: &'static str,
-        create: impl FnOnce(&Context) -> Result<S, GpuError> + Send + 'static,
-        work: impl FnOnce(&mut S, &mut Context) -> Result<T, GpuError> + Send + 'static,
-    ) -> Handle<T, GpuError> {
         self.0.call(name, |device: &mut GpuDevice| {
             let context = device.context.as_mut().map_err(|error| error.clone())?;
             // A refusal here was left by a call that panicked, and is not this call's fault.
             if let lost @ Err(GpuError::Lost(_)) = context.check() {
                 lost?;
             }
-            let resident = match device.residents.entry(TypeId::of::<S>()) {
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => {
-                    let state = create(context);
-                    entry.insert(Box::new(context.check().and(state)?))
-                }
-            };
-            let result = work(resident.downcast_mut().expect("keyed by its type"), context);
+            let result = work(context);
             context.check().and(result)
         })
     }
 }
 
-struct GpuDevice {
-    /// Declared first, so that they are dropped before the device that they use.
-    residents: HashMap<TypeId, Box<dyn Any>>,
-    context: Result<Context, GpuError>,
+pub(crate) struct GpuDevice {
+    pub(crate) context: Result<Context, GpuError>,
 }
 
 impl Device for GpuDevice {

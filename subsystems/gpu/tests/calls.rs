@@ -92,14 +92,11 @@ fn a_lost_device_fails_every_later_call() {
 fn resident_state_is_made_once_and_sees_calls_in_order() {
     with_gpu(|gpu| {
         let push = |number| {
-            gpu.call_with(
-                "push",
-                |_| Ok(vec![0]),
-                move |numbers, _| {
-                    numbers.push(number);
-                    Ok(numbers.clone())
-                },
-            )
+            gpu.call("push", move |context| {
+                let numbers = context.resident(|_| Ok(vec![0]))?;
+                numbers.borrow_mut().push(number);
+                Ok(numbers.borrow().clone())
+            })
         };
         let [.., last] = [1, 2, 3].map(push);
         assert_eq!(last.wait().unwrap(), [0, 1, 2, 3]);

@@ -76,15 +76,32 @@ impl From<Vec3> for Color {
     }
 }
 
+#[inline]
 pub(crate) const fn decode_srgb(byte: u8) -> f32 {
     LINEAR[byte as usize]
 }
 
+#[inline]
 pub(crate) fn encode_srgb(linear: f32) -> u8 {
-    let above = LINEAR.partition_point(|&level| level < linear).clamp(1, 255);
-    let nearer_below = linear - LINEAR[above - 1] < LINEAR[above] - linear;
-    (above - usize::from(nearer_below)) as u8
+    ENCODED[((linear * STEPS as f32 + 0.5) as usize).min(STEPS)]
 }
+
+/// Five of these equal steps of linear light fit between the two darkest bytes.
+const STEPS: usize = 1 << 14;
+
+/// The sRGB byte that is nearest to each step.
+static ENCODED: [u8; STEPS + 1] = {
+    let mut table = [0; STEPS + 1];
+    let (mut step, mut byte) = (0, 0);
+    while step <= STEPS {
+        if byte < 255 && step as f32 / STEPS as f32 > LINEAR[byte].midpoint(LINEAR[byte + 1]) {
+            byte += 1;
+        }
+        table[step] = byte as u8;
+        step += 1;
+    }
+    table
+};
 
 /// The linear value of each sRGB byte.
 static LINEAR: [f32; 256] = {

@@ -15,12 +15,11 @@
 //!
 //! # fn frame(gpu: tactus_gpu::Gpu) -> Result<(), Box<dyn std::error::Error>> {
 //! let renderer = Renderer::new(gpu, Quality::Auto);
-//! let model = Model::new(Shape::sphere(1.0, Color::hex(0xd03020)))?;
-//! let ball = model.id();
-//! renderer.upload(model).wait()?;
+//! let ball = Models::new(Some(renderer.clone())).slot();
+//! ball.fill(Model::new(Shape::sphere(1.0, Color::hex(0xd03020)))?).wait()?;
 //!
 //! let mut scene = Scene::default();
-//! scene.draw(ball, Mat4::from_translation(Vec3::Y));
+//! scene.draw(ball.id(), Mat4::from_translation(Vec3::Y));
 //! scene.text(Anchor::TOP, vec2(0.0, 20.0), "A ball").size(40.0);
 //!
 //! let mut packet = FramePacket::default();
@@ -32,7 +31,7 @@
 //!
 //! - Space is right-handed with Y up, as in glTF. Colours are linear light.
 //! - Scenes and packets keep their buffers from frame to frame.
-//! - No scene can cause a panic. A model that has not been uploaded is skipped, and so is
+//! - No scene can cause a panic. An empty or dropped [`ModelSlot`] is skipped, and so is
 //!   anything whose position is not finite.
 //! - A packet depends only on the scene and the size, not on how many workers prepared it.
 
@@ -46,6 +45,7 @@ mod frustum;
 mod model;
 mod prepare;
 mod scene;
+mod slots;
 
 pub use bounds::Aabb;
 pub use color::Color;
@@ -54,11 +54,12 @@ pub use font::prepare_font;
 pub use frustum::Frustum;
 pub use model::{
     AlphaMode, Animation, AnimationClip, Attachment, Channel, ClipInfo, Filter, Image,
-    Interpolation, Joint, Material, Mesh, MeshInstance, Model, ModelData, ModelError, ModelId,
-    Primitive, Property, Shape, Texture, Wrap,
+    Interpolation, Joint, Material, Mesh, MeshInstance, Model, ModelData, ModelError, Primitive,
+    Property, Shape, Texture, Wrap,
 };
 pub use prepare::{FramePacket, PacketStats, cull_static, prepare};
 pub use scene::{
     Ambient, Anchor, Camera, Extracted, Fog, Instance, Look, MAX_LIGHTS, Panel, Particle, ProxyId,
     Ray, Scene, Sky, Sun, Text,
 };
+pub use slots::{ModelId, ModelSlot, Models};

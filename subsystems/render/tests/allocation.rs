@@ -1,5 +1,7 @@
-//! The stages on the workers allocate nothing once warm. One test, since the count is global.
+//! Memory is reused: by frames, and by models that come and go. One test, since counts are global.
 #![allow(unsafe_code)]
+
+mod support;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicUsize;
@@ -10,6 +12,7 @@ use tactus_jobs::Jobs;
 use tactus_render::*;
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static BYTES_HELD: AtomicUsize = AtomicUsize::new(0);
 
 struct Counting;
 
@@ -17,11 +20,13 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.fetch_add(1, Relaxed);
+        BYTES_HELD.fetch_add(layout.size(), Relaxed);
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        BYTES_HELD.fetch_sub(layout.size(), Relaxed);
         // SAFETY: the caller's promise.
         unsafe { System.dealloc(block, layout) }
     }
@@ -31,13 +36,40 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 #[test]
+fn memory_is_reused() {
+    extracting_culling_and_preparing_allocate_nothing_as_more_comes_into_view();
+    models_that_stream_through_an_endless_world_leave_nothing_behind();
+}
+
+fn models_that_stream_through_an_endless_world_leave_nothing_behind() {
+    let (models, mut scene, mut packet) =
+        (Models::new(None), Scene::default(), FramePacket::default());
+    let mut held_after = |blocks: std::ops::Range<u32>| {
+        for block in blocks {
+            let (slot, place) = (models.slot(), Vec3::X * 16.0 * block as f32);
+            (0..200).for_each(|_| models.slot().set_placeholder(slot.id()));
+            slot.fill(Model::new(Shape::cuboid(Vec3::ONE, Color::WHITE)).unwrap()).wait().unwrap();
+            let proxy = scene.add_static(slot.id(), Mat4::from_translation(place));
+            scene.clear();
+            scene.camera = Camera::new(place + 9.0, place);
+            scene.draw(slot.id(), Mat4::from_translation(place));
+            prepare(&scene, uvec2(640, 360), &mut packet);
+            assert_eq!(packet.stats().visible, 2);
+            scene.remove_proxy(proxy);
+        }
+        BYTES_HELD.load(Relaxed)
+    };
+    let warm = held_after(0..10);
+    assert_eq!(held_after(10..5000), warm);
+}
+
 fn extracting_culling_and_preparing_allocate_nothing_as_more_comes_into_view() {
     // A worker allocates its own queue when it first forks, which no warm-up is sure to cause.
     let jobs = Jobs::with_workers(0).unwrap();
     let cube = || ModelData::from(Shape::cuboid(Vec3::ONE, Color::WHITE));
     let mut glass = cube();
     glass.materials[0].alpha_mode = AlphaMode::Blend;
-    let models = [cube(), cube(), glass].map(|data| Model::new(data).unwrap().id());
+    let models = [cube(), cube(), glass].map(support::lasting);
     let place = |x: usize, z: usize| Mat4::from_translation(vec3(x as f32, 0.0, -(z as f32)));
     let (mut scene, mut packet) = (Scene::default(), FramePacket::default());
     (0..2000).for_each(|i| _ = scene.add_static(models[0], place(i % 50 * 4, i / 50 * 4)));

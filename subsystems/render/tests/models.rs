@@ -52,7 +52,7 @@ fn bounds_cover_every_instance() {
     let transform = Mat4::from_translation(Vec3::X * 10.0) * Mat4::from_scale(vec3(-2.0, 4.0, 1.0));
     data.instances.push(MeshInstance { mesh: 0, transform });
     let expected = Aabb::new(vec3(-0.5, -2.0, -0.5), vec3(11.0, 2.0, 0.5));
-    assert_eq!(Model::new(data).unwrap().id().bounds(), expected);
+    assert_eq!(Model::new(data).unwrap().bounds(), expected);
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Culling, batching and layout, which need no GPU.
 
+mod support;
+
 use glam::{Mat4, Vec2, Vec3, uvec2, vec3};
 use tactus_render::*;
 
 fn cube() -> ModelId {
-    Model::new(Shape::cuboid(Vec3::ONE, Color::WHITE)).unwrap().id()
+    support::lasting(Shape::cuboid(Vec3::ONE, Color::WHITE))
 }
 
 fn stats(scene: &Scene) -> PacketStats {

@@ -1,5 +1,7 @@
 //! Proxies, extraction and early static culling, which need no GPU.
 
+mod support;
+
 use glam::{Mat4, UVec2, Vec3, uvec2, vec3};
 use tactus_jobs::{Jobs, chunks};
 use tactus_render::*;
@@ -7,7 +9,7 @@ use tactus_render::*;
 const SIZE: UVec2 = uvec2(1280, 720);
 
 fn cube() -> ModelId {
-    Model::new(Shape::cuboid(Vec3::ONE, Color::WHITE)).unwrap().id()
+    support::lasting(Shape::cuboid(Vec3::ONE, Color::WHITE))
 }
 
 fn at(x: f32, z: f32) -> Mat4 {

@@ -71,6 +71,8 @@ impl Screen {
         let Some(input_sampled) = self.unrendered.take() else { return };
         self.reclaim();
         let (Some(mut packet), started) = (self.free.pop(), Instant::now()) else { return };
+        // A spare packet may lie unused for long, and would keep dropped models in memory.
+        self.free.iter_mut().for_each(FramePacket::release_models);
         prepare(&self.scene, self.size, &mut packet);
         if let Some((gpu, renderer)) = &self.gpu {
             renderer.record(&mut packet);

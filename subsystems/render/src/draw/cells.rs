@@ -1,54 +1,39 @@
-//! The cached commands that draw a cell of static proxies.
+//! Draws cells of static proxies: from cached commands, or directly until those are made.
 
-use std::sync::{Arc, Weak};
+use std::collections::HashMap;
+use std::sync::Arc;
 
+use bytemuck::cast_slice;
 use tactus_gpu::{CANVAS_FORMAT, Context, GpuError};
+use wgpu::{BufferUsages, RenderPass};
 
 use super::kit::Kit;
-use super::pipelines::Pass;
-use super::stream::filled_buffer;
+use super::models::Draws;
+use super::stream::Stream;
+use super::variant::Pass;
 use super::{DEPTH_FORMAT, SHADOW_FORMAT};
-use crate::prepare::{BakedCell, Batch};
+use crate::FramePacket;
+use crate::prepare::BakedCell;
 
 /// A render bundle for each view. They keep the cell's instance buffer alive.
-#[derive(Clone)]
-pub(super) struct CachedCell {
-    pub(super) solid: wgpu::RenderBundle,
-    pub(super) shadow: wgpu::RenderBundle,
-    /// Whether all its models had been uploaded. If not, an upload makes it out of date.
-    pub(super) is_complete: bool,
-    source: Weak<BakedCell>,
+pub(crate) struct Bundles {
+    device: u64,
+    solid: wgpu::RenderBundle,
+    shadow: wgpu::RenderBundle,
 }
 
-impl CachedCell {
-    pub(super) fn new(
-        context: &Context,
-        kit: &mut Kit,
-        cell: &Arc<BakedCell>,
-    ) -> Result<Self, GpuError> {
-        let instances =
-            filled_buffer(context, "static cell", &cell.instances, wgpu::BufferUsages::VERTEX)?;
-        Ok(Self {
-            solid: bundle(kit, Pass::Solid, &cell.solid, &instances),
-            shadow: bundle(kit, Pass::Shadow, &cell.shadow, &instances),
-            is_complete: cell.solid.iter().all(|batch| kit.models.can_draw(batch)),
-            source: Arc::downgrade(cell),
-        })
-    }
-
-    /// Whether a scene or a packet still has the cell that this draws.
-    pub(super) fn is_wanted(&self) -> bool {
-        self.source.strong_count() > 0
+impl Bundles {
+    pub(super) fn new(context: &Context, kit: &Kit, cell: &BakedCell) -> Result<Self, GpuError> {
+        let bytes: &[u8] = cast_slice(&cell.instances);
+        let instances = context.buffer("static cell", bytes.len() as u64, BufferUsages::VERTEX)?;
+        context.queue().write_buffer(&instances, 0, bytes);
+        let [solid, shadow] =
+            [Pass::Solid, Pass::Shadow].map(|pass| bundle(kit, pass, cell, &instances));
+        context.check().map(|()| Self { device: kit.device, solid, shadow })
     }
 }
 
-fn bundle(
-    kit: &mut Kit,
-    pass: Pass,
-    batches: &[Batch],
-    instances: &wgpu::Buffer,
-) -> wgpu::RenderBundle {
-    kit.models.variants(pass, batches).for_each(|variant| kit.pipelines.build(variant));
+fn bundle(kit: &Kit, pass: Pass, cell: &BakedCell, instances: &wgpu::Buffer) -> wgpu::RenderBundle {
     let (color_formats, format, sample_count): (&[_], _, _) = match pass {
         Pass::Shadow => (&[], SHADOW_FORMAT, 1),
         _ => (&[Some(CANVAS_FORMAT)], DEPTH_FORMAT, kit.pipelines.settings.samples),
@@ -66,7 +51,61 @@ fn bundle(
             sample_count,
             multiview: None,
         });
-    encoder.set_bind_group(0, kit.binding(pass), &[]);
-    kit.models.record(&mut encoder, &kit.pipelines, pass, batches, instances);
+    Draws::of_cell(kit, pass, cell).record(&mut encoder, instances.slice(..));
     encoder.finish(&Default::default())
+}
+
+/// The cells of one frame that had no bundles when it was recorded. Their instances go end to end
+/// in a stream.
+#[derive(Default)]
+pub(super) struct FreshCells {
+    /// Where each starts in the stream, by the cell's address.
+    offsets: HashMap<usize, u64>,
+    pub(super) bytes: u64,
+}
+
+impl FreshCells {
+    pub(super) fn of(packet: &FramePacket) -> Self {
+        let mut fresh = Self::default();
+        let is_fresh =
+            |cell: &&Arc<BakedCell>| cell.bundles.get().is_none() && !cell.instances.is_empty();
+        for cell in packet.cells.each().filter(is_fresh) {
+            fresh.offsets.insert(Arc::as_ptr(cell).addr(), fresh.bytes);
+            fresh.bytes += size_of_val(&cell.instances[..]) as u64;
+        }
+        fresh
+    }
+
+    fn offset(&self, cell: &Arc<BakedCell>) -> Option<u64> {
+        self.offsets.get(&Arc::as_ptr(cell).addr()).copied()
+    }
+
+    /// Those of `cells` that are fresh, each with its place in the stream.
+    pub(super) fn among<'a>(
+        &self,
+        cells: impl IntoIterator<Item = &'a Arc<BakedCell>>,
+    ) -> impl Iterator<Item = (&'a BakedCell, u64)> {
+        cells.into_iter().filter_map(|cell| Some((&**cell, self.offset(cell)?)))
+    }
+
+    /// Draws all of `cells`, fresh or not. It may leave nothing bound.
+    pub(super) fn draw<'a>(
+        &self,
+        recorder: &mut RenderPass<'a>,
+        kit: &'a Kit,
+        pass: Pass,
+        cells: &'a [Arc<BakedCell>],
+    ) {
+        for (cell, offset) in self.among(cells) {
+            let instances = kit.streams.buffer(Stream::FreshCells).slice(offset..);
+            Draws::of_cell(kit, pass, cell).record(recorder, instances);
+        }
+        let cached = cells.iter().filter(|cell| self.offset(cell).is_none());
+        let cached = cached.filter_map(|cell| cell.bundles.get());
+        // A cell from before a loss of the device is baked again as its models return.
+        let usable = cached.filter(|bundles| bundles.device == kit.device);
+        recorder.execute_bundles(
+            usable.map(|both| if pass == Pass::Shadow { &both.shadow } else { &both.solid }),
+        );
+    }
 }

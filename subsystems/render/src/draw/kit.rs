@@ -1,29 +1,25 @@
-//! Everything on the GPU that recording a frame refers to.
+//! What recording a frame refers to on the GPU, apart from models and cells.
 //!
 //! Only the GPU thread makes resources, and it never changes a kit that it has shared: it makes a
 //! changed copy. So a worker records from its kit with no lock.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::UVec2;
 use tactus_gpu::{CANVAS_FORMAT, Canvas, Context, GpuError};
 use wgpu::TextureUsages;
 
 use super::DEPTH_FORMAT;
-use super::cells::CachedCell;
-use super::models::Models;
-use super::pipelines::{Pass, Pipelines, Variant};
-use super::stream::{Stream, Streams};
+use super::cells::FreshCells;
+use super::pipelines::Pipelines;
+use super::stream::Streams;
+use super::variant::Pass;
 use crate::FramePacket;
-use crate::prepare::BakedCell;
 
 #[derive(Clone)]
 pub(super) struct Kit {
-    pub(super) pipelines: Pipelines,
-    pub(super) models: Models,
-    /// By the serial number of their [`BakedCell`].
-    pub(super) cells: HashMap<u64, CachedCell>,
+    /// The serial number of the device.
+    pub(super) device: u64,
+    pub(super) pipelines: Arc<Pipelines>,
     pub(super) streams: Streams,
     pub(super) attachments: Option<Attachments>,
     pub(super) frame_binding: wgpu::BindGroup,
@@ -41,54 +37,38 @@ pub(super) struct Attachments {
     pub(super) multisampled: Option<wgpu::TextureView>,
 }
 
-/// Something that a packet needs and a kit lacks.
-pub(super) enum Need<'a> {
-    Attachments(UVec2),
-    Room { stream: Stream, bytes: u64 },
-    Pipeline(Variant),
-    Cell(&'a Arc<BakedCell>),
-}
-
 impl Kit {
-    /// What must be supplied before `packet` can be recorded, perhaps with repeats.
-    pub(super) fn needs<'a>(&'a self, packet: &'a FramePacket) -> impl Iterator<Item = Need<'a>> {
-        let fits = self.attachments.as_ref().is_some_and(|old| old.canvas.size() == packet.size);
-        let room = Stream::ALL.into_iter().filter_map(|stream| {
-            let bytes = stream.contents(packet).len() as u64;
-            (bytes > self.streams.capacity(stream)).then_some(Need::Room { stream, bytes })
-        });
-        let pipelines = (Pass::ALL.into_iter())
-            .flat_map(|pass| self.models.variants(pass, pass.batches(packet)))
-            .filter(|&variant| self.pipelines.model(variant).is_none());
-        let cells = (packet.cells.camera.iter().chain(&packet.cells.sun))
-            .filter(|cell| !self.cells.contains_key(&cell.serial));
-        ((!fits).then_some(Need::Attachments(packet.size)).into_iter())
-            .chain(room)
-            .chain(pipelines.map(Need::Pipeline))
-            .chain(cells.map(Need::Cell))
+    /// The attachments, if they and the streams fit a frame.
+    pub(super) fn fitting(&self, packet: &FramePacket, fresh: &FreshCells) -> Option<&Attachments> {
+        self.attachments_for(packet).filter(|_| self.streams.outgrown(packet, fresh).count() == 0)
     }
 
-    pub(super) fn supply(&mut self, context: &Context, need: Need) -> Result<(), GpuError> {
-        match need {
-            Need::Attachments(size) => {
-                let canvas = context.canvas(size)?;
-                let samples = self.pipelines.settings.samples;
-                let new = |label, format| {
-                    context.attachment(label, size, format, samples, TextureUsages::empty())
-                };
-                let multisampled = (samples > 1).then(|| new("samples", CANVAS_FORMAT));
-                let depth = new("depth", DEPTH_FORMAT);
-                self.attachments = Some(Attachments { canvas, depth, multisampled });
-            }
-            Need::Room { stream, bytes } => self.streams.grow(context, stream, bytes)?,
-            Need::Pipeline(variant) => self.pipelines.build(variant),
-            Need::Cell(cell) if self.cells.contains_key(&cell.serial) => {}
-            Need::Cell(cell) => {
-                let cached = CachedCell::new(context, self, cell)?;
-                self.cells.insert(cell.serial, cached);
-            }
+    fn attachments_for(&self, packet: &FramePacket) -> Option<&Attachments> {
+        self.attachments.as_ref().filter(|old| old.canvas.size() == packet.size)
+    }
+
+    /// A copy that fits a frame.
+    pub(super) fn refitted(
+        &self,
+        context: &Context,
+        packet: &FramePacket,
+        fresh: &FreshCells,
+    ) -> Result<Self, GpuError> {
+        let mut kit = self.clone();
+        if self.attachments_for(packet).is_none() {
+            let canvas = context.canvas(packet.size)?;
+            let samples = self.pipelines.settings.samples;
+            let new = |label, format| {
+                context.attachment(label, packet.size, format, samples, TextureUsages::empty())
+            };
+            let multisampled = (samples > 1).then(|| new("samples", CANVAS_FORMAT));
+            let depth = new("depth", DEPTH_FORMAT);
+            kit.attachments = Some(Attachments { canvas, depth, multisampled });
         }
-        Ok(())
+        for (stream, bytes) in self.streams.outgrown(packet, fresh) {
+            kit.streams.grow(context, stream, bytes)?;
+        }
+        context.check().map(|()| kit)
     }
 
     /// Group 0 of `pass`.

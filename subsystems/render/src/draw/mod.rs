@@ -2,21 +2,32 @@
 
 mod bindings;
 mod cells;
+mod fill;
+mod glyphs;
 mod kit;
+mod materials;
 mod models;
 mod painter;
 mod passes;
 mod pipelines;
 mod stream;
-mod textures;
+mod transfer;
+mod variant;
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::{Arc, PoisonError, RwLock, Weak};
 
-use tactus_gpu::{CANVAS_FORMAT, Context, Gpu, GpuError};
+use tactus_gpu::{CANVAS_FORMAT, Context, Gpu, GpuError, OnGpu};
 use tactus_jobs::Handle;
 
+use crate::slots::Lease;
 use crate::{FramePacket, Model};
+pub(crate) use cells::Bundles;
+use fill::Fill;
 use kit::Kit;
+pub(crate) use materials::PartData;
+pub(crate) use models::Uploaded;
 use painter::Painter;
 use passes::Recording;
 
@@ -75,7 +86,7 @@ pub struct Renderer {
     gpu: Gpu,
     quality: Quality,
     /// The GPU thread's kit, as of this renderer's last call.
-    kit: Arc<RwLock<Weak<Kit>>>,
+    kit: Arc<RwLock<Weak<OnGpu<Kit>>>>,
 }
 
 impl Renderer {
@@ -85,9 +96,23 @@ impl Renderer {
         Self { gpu, quality, kit: Arc::default() }
     }
 
-    /// Copies `model` to the GPU and builds its pipelines. Frames sent after this call show it.
-    pub fn upload(&self, model: Model) -> Handle<(), GpuError> {
-        self.call("upload model", move |painter, context| painter.upload(context, &model))
+    /// The thread that it draws on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    pub(crate) fn upload(
+        &self,
+        slot: &Arc<Lease>,
+        fill: u64,
+        model: Arc<Model>,
+    ) -> Handle<(), GpuError> {
+        self.gpu.start("upload model", Fill::new(self.clone(), Arc::downgrade(slot), fill, model))
+    }
+
+    fn painter(&self, context: &Context) -> Result<Rc<RefCell<Painter>>, GpuError> {
+        let settings = || Settings::new(context, self.quality);
+        context.resident(|context| Painter::new(context, self.gpu.clone(), settings()))
     }
 
     /// Records the passes of a prepared `packet`, as jobs on the calling thread's workers.
@@ -113,11 +138,10 @@ impl Renderer {
         name: &'static str,
         work: impl FnOnce(&mut Painter, &mut Context) -> Result<T, GpuError> + Send + 'static,
     ) -> Handle<T, GpuError> {
-        let quality = self.quality;
-        let create =
-            move |context: &Context| Painter::new(context, Settings::new(context, quality));
-        let shared = Arc::clone(&self.kit);
-        self.gpu.call_with(name, create, move |painter, context| {
+        let (renderer, shared) = (self.clone(), Arc::clone(&self.kit));
+        self.gpu.call(name, move |context| {
+            let painter = renderer.painter(context)?;
+            let painter = &mut *painter.borrow_mut();
             let result = work(painter, context);
             let kit = Arc::downgrade(&painter.kit);
             // Writing makes a `record` that runs at the same instant give up.

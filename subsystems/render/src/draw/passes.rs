@@ -2,37 +2,57 @@
 
 use std::sync::Arc;
 
-use tactus_gpu::Canvas;
+use tactus_gpu::{Canvas, OnGpu};
 use tactus_jobs::join;
 use tactus_profiler::zone;
 use wgpu::{CommandBuffer, LoadOp, Operations, RenderPass, StoreOp};
 
+use super::cells::FreshCells;
 use super::kit::{Attachments, Kit};
-use super::pipelines::Pass;
+use super::models::Draws;
 use super::stream::Stream;
+use super::variant::{Pass, Variant};
 use crate::FramePacket;
 
 /// The finished command buffers of one frame.
 pub(super) struct Recording {
     pub(super) passes: [CommandBuffer; 2],
     pub(super) canvas: Canvas,
+    pub(super) fresh: FreshCells,
     /// Dropped last. While it is held, the GPU thread keeps all that the passes refer to, so
     /// dropping them destroys nothing.
-    pub(super) kit: Arc<Kit>,
+    pub(super) kit: Arc<OnGpu<Kit>>,
 }
 
 impl Recording {
     /// Records one pass per job. Does nothing unless `kit` has all that `packet` needs.
-    pub(super) fn new(kit: Arc<Kit>, packet: &FramePacket) -> Option<Self> {
-        let attachments =
-            kit.attachments.as_ref().filter(|_| kit.needs(packet).next().is_none())?;
-        let frame = Frame { kit: &kit, packet };
+    pub(super) fn new(kit: Arc<OnGpu<Kit>>, packet: &FramePacket) -> Option<Self> {
+        let fresh = FreshCells::of(packet);
+        let attachments = kit.fitting(packet, &fresh)?;
+        if missing_pipelines(&kit, packet, &fresh).next().is_some() {
+            return None;
+        }
+        let frame = Frame { kit: &kit, packet, fresh: &fresh };
         let (main, shadow) = join(|| frame.main_pass(attachments), || frame.shadow_pass());
-        Some(Self { passes: [shadow, main], canvas: attachments.canvas.clone(), kit })
+        Some(Self { passes: [shadow, main], canvas: attachments.canvas.clone(), fresh, kit })
     }
 }
 
+/// The pipelines that a frame uses and that have not been built, with repeats.
+pub(super) fn missing_pipelines<'a>(
+    kit: &'a Kit,
+    packet: &'a FramePacket,
+    fresh: &'a FreshCells,
+) -> impl Iterator<Item = Variant> {
+    let moving = Pass::ALL.map(|pass| Draws::of_packet(kit, pass, packet));
+    let of_cell =
+        |(cell, _)| [Pass::Solid, Pass::Shadow].map(|pass| Draws::of_cell(kit, pass, cell));
+    let cells = fresh.among(packet.cells.each()).flat_map(of_cell);
+    moving.into_iter().chain(cells).flat_map(Draws::missing_pipelines)
+}
+
 struct Frame<'a> {
+    fresh: &'a FreshCells,
     kit: &'a Kit,
     packet: &'a FramePacket,
 }
@@ -47,8 +67,7 @@ impl<'a> Frame<'a> {
         };
         self.record(&descriptor, |pass| {
             self.draw_models(pass, Pass::Shadow, Stream::Shadow);
-            let cells = self.packet.cells.sun.iter();
-            pass.execute_bundles(cells.map(|cell| &self.kit.cells[&cell.serial].shadow));
+            self.fresh.draw(pass, self.kit, Pass::Shadow, &self.packet.cells.sun);
         })
     }
 
@@ -57,7 +76,7 @@ impl<'a> Frame<'a> {
         Attachments { canvas, depth, multisampled }: &Attachments,
     ) -> CommandBuffer {
         let _zone = zone("record main pass");
-        let Self { kit, packet } = self;
+        let Self { kit, packet, fresh } = *self;
         let store = if multisampled.is_some() { StoreOp::Discard } else { StoreOp::Store };
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some("main"),
@@ -72,9 +91,7 @@ impl<'a> Frame<'a> {
         };
         self.record(&descriptor, |pass| {
             self.draw_models(pass, Pass::Solid, Stream::Solid);
-            let cells = packet.cells.camera.iter();
-            pass.execute_bundles(cells.map(|cell| &kit.cells[&cell.serial].solid));
-            // Bundles leave nothing bound.
+            fresh.draw(pass, kit, Pass::Solid, &packet.cells.camera);
             pass.set_bind_group(0, &kit.frame_binding, &[]);
             pass.set_pipeline(&kit.pipelines.sky);
             pass.draw(0..3, 0..1);
@@ -102,10 +119,9 @@ impl<'a> Frame<'a> {
     }
 
     fn draw_models(&self, recorder: &mut RenderPass<'a>, pass: Pass, stream: Stream) {
-        let Self { kit, packet } = *self;
+        let Self { kit, packet, .. } = *self;
         if let Some(instances) = kit.streams.filled(stream, packet) {
-            recorder.set_bind_group(0, kit.binding(pass), &[]);
-            kit.models.record(recorder, &kit.pipelines, pass, pass.batches(packet), instances);
+            Draws::of_packet(kit, pass, packet).record(recorder, instances.slice(..));
         }
     }
 }

@@ -1,56 +1,23 @@
 //! The render pipelines. Those of models are built when a model first needs them.
 
-use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use tactus_gpu::CANVAS_FORMAT;
 use wgpu::{CompareFunction, RenderPipeline, VertexStepMode};
 
 use super::bindings::Layouts;
+use super::variant::{Pass, Variant};
 use super::{DEPTH_FORMAT, SHADOW_FORMAT, Settings};
+use crate::MAX_LIGHTS;
 use crate::model::Vertex;
-use crate::prepare::{Batch, InstanceData, Quad, Sprite};
-use crate::{FramePacket, MAX_LIGHTS};
+use crate::prepare::{InstanceData, Quad, Sprite};
 
-/// The passes that draw models.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Pass {
-    Shadow,
-    Solid,
-    Blended,
-}
-
-impl Pass {
-    pub(super) const ALL: [Self; 3] = [Self::Shadow, Self::Solid, Self::Blended];
-
-    /// What it draws of `packet`, apart from static cells.
-    pub(super) fn batches(self, packet: &FramePacket) -> &[Batch] {
-        match self {
-            Self::Shadow => &packet.instances.shadow.batches,
-            Self::Solid => &packet.instances.solid.batches,
-            Self::Blended => &packet.instances.blended.batches,
-        }
-    }
-}
-
-/// All that tells the pipelines of models apart.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
-    pub(super) pass: Pass,
-    pub(super) textured: bool,
-    pub(super) finish_mapped: bool,
-    pub(super) emission_mapped: bool,
-    pub(super) masked: bool,
-    pub(super) double_sided: bool,
-    pub(super) mirrored: bool,
-}
-
-#[derive(Clone)]
 pub(super) struct Pipelines {
     pub(super) layouts: Layouts,
     pub(super) sky: RenderPipeline,
     pub(super) sprites: RenderPipeline,
     pub(super) hud: RenderPipeline,
-    models: HashMap<Variant, RenderPipeline>,
+    models: [OnceLock<RenderPipeline>; Variant::COUNT],
     model_shader: wgpu::ShaderModule,
     pub(super) device: wgpu::Device,
     pub(super) settings: Settings,
@@ -78,21 +45,24 @@ impl Pipelines {
             sprites: quads("sprites", include_str!("../shaders/sprite.wgsl"), &sprite, true),
             hud: quads("hud", include_str!("../shaders/hud.wgsl"), &quad, true),
             model_shader: shader(device, "model", include_str!("../shaders/model.wgsl")),
-            models: HashMap::new(),
+            models: [const { OnceLock::new() }; _],
             layouts,
             device: device.clone(),
             settings,
         }
     }
 
-    /// The pipeline, if it has been built.
-    pub(super) fn model(&self, variant: Variant) -> Option<&RenderPipeline> {
-        self.models.get(&variant)
+    pub(super) fn is_built(&self, variant: Variant) -> bool {
+        self.models[variant.number()].get().is_some()
     }
 
-    pub(super) fn build(&mut self, variant: Variant) {
+    pub(super) fn model(&self, variant: Variant) -> &RenderPipeline {
+        self.models[variant.number()].get().expect("built before recording")
+    }
+
+    pub(super) fn build(&self, variant: Variant) {
         let Self { models, layouts, device, settings, .. } = self;
-        models.entry(variant).or_insert_with(|| {
+        models[variant.number()].get_or_init(|| {
             let Variant { pass, textured, masked, double_sided, mirrored, .. } = variant;
             let frame = if pass == Pass::Shadow { &layouts.shadow_frame } else { &layouts.frame };
             let recipe = Recipe {

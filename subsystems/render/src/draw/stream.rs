@@ -3,10 +3,11 @@
 //! All packets share them: the GPU thread writes a packet's contents just before it submits that
 //! packet's commands, and the queue keeps the order.
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::cast_slice;
 use tactus_gpu::{Context, GpuError};
 use wgpu::BufferUsages;
 
+use super::cells::FreshCells;
 use crate::FramePacket;
 
 /// A smaller buffer would only have to grow again.
@@ -19,12 +20,14 @@ pub(super) enum Stream {
     Blended,
     Sprites,
     Hud,
+    FreshCells,
 }
 
 impl Stream {
-    pub(super) const ALL: [Self; 5] =
-        [Self::Shadow, Self::Solid, Self::Blended, Self::Sprites, Self::Hud];
+    pub(super) const ALL: [Self; 6] =
+        [Self::Shadow, Self::Solid, Self::Blended, Self::Sprites, Self::Hud, Self::FreshCells];
 
+    /// What it holds in one piece.
     pub(super) fn contents(self, packet: &FramePacket) -> &[u8] {
         match self {
             Self::Shadow => cast_slice(packet.instances.shadow.instances()),
@@ -32,17 +35,31 @@ impl Stream {
             Self::Blended => cast_slice(packet.instances.blended.instances()),
             Self::Sprites => cast_slice(&packet.sprites.sorted),
             Self::Hud => cast_slice(&packet.overlay.quads),
+            Self::FreshCells => &[],
         }
     }
 }
 
 /// A buffer for each stream, which grows to fit and then stays.
-#[derive(Clone, Default)]
-pub(super) struct Streams([Option<wgpu::Buffer>; Stream::ALL.len()]);
+#[derive(Clone)]
+pub(super) struct Streams(Vec<wgpu::Buffer>);
 
 impl Streams {
-    pub(super) fn capacity(&self, stream: Stream) -> u64 {
-        self.0[stream as usize].as_ref().map_or(0, wgpu::Buffer::size)
+    pub(super) fn new(context: &Context) -> Result<Self, GpuError> {
+        Stream::ALL.iter().map(|_| buffer(context, 0)).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The streams that are too small for a frame, each with the bytes that it must hold.
+    pub(super) fn outgrown(
+        &self,
+        packet: &FramePacket,
+        fresh: &FreshCells,
+    ) -> impl Iterator<Item = (Stream, u64)> {
+        let needs = Stream::ALL.map(|stream| match stream {
+            Stream::FreshCells => (stream, fresh.bytes),
+            _ => (stream, stream.contents(packet).len() as u64),
+        });
+        needs.into_iter().filter(|&(stream, bytes)| bytes > self.buffer(stream).size())
     }
 
     pub(super) fn grow(
@@ -51,34 +68,33 @@ impl Streams {
         stream: Stream,
         bytes: u64,
     ) -> Result<(), GpuError> {
-        let limit = context.device().limits().max_buffer_size;
-        let roomy = bytes.next_power_of_two().max(LEAST_BYTES).min(limit).max(bytes);
-        self.0[stream as usize] = Some(context.buffer("stream", roomy, BufferUsages::VERTEX)?);
-        Ok(())
+        buffer(context, bytes).map(|larger| self.0[stream as usize] = larger)
+    }
+
+    pub(super) fn buffer(&self, stream: Stream) -> &wgpu::Buffer {
+        &self.0[stream as usize]
     }
 
     /// The buffer, unless `packet` puts nothing in it.
     pub(super) fn filled(&self, stream: Stream, packet: &FramePacket) -> Option<&wgpu::Buffer> {
-        self.0[stream as usize].as_ref().filter(|_| !stream.contents(packet).is_empty())
+        (!stream.contents(packet).is_empty()).then(|| self.buffer(stream))
     }
 
-    pub(super) fn write(&self, context: &Context, packet: &FramePacket) {
+    pub(super) fn write(&self, context: &Context, packet: &FramePacket, fresh: &FreshCells) {
         for stream in Stream::ALL {
             if let Some(buffer) = self.filled(stream, packet) {
                 context.queue().write_buffer(buffer, 0, stream.contents(packet));
             }
         }
+        for (cell, offset) in fresh.among(packet.cells.each()) {
+            let buffer = self.buffer(Stream::FreshCells);
+            context.queue().write_buffer(buffer, offset, cast_slice(&cell.instances));
+        }
     }
 }
 
-/// A buffer that is filled once.
-pub(super) fn filled_buffer<T: Pod>(
-    context: &Context,
-    label: &str,
-    items: &[T],
-    usage: BufferUsages,
-) -> Result<wgpu::Buffer, GpuError> {
-    let buffer = context.buffer(label, size_of_val(items) as u64, usage)?;
-    context.queue().write_buffer(&buffer, 0, cast_slice(items));
-    Ok(buffer)
+fn buffer(context: &Context, bytes: u64) -> Result<wgpu::Buffer, GpuError> {
+    let limit = context.device().limits().max_buffer_size;
+    let roomy = bytes.next_power_of_two().max(LEAST_BYTES).min(limit).max(bytes);
+    context.buffer("stream", roomy, BufferUsages::VERTEX)
 }

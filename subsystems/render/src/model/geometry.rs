@@ -6,7 +6,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use tactus_jobs::checkpoint;
 
-use crate::{Aabb, ModelError, Primitive};
+use crate::{Aabb, Mesh, ModelError, Primitive};
+
+/// How many vertices or indices are handled between checkpoints.
+const RUN: usize = 2048;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -22,7 +25,6 @@ impl Vertex {
         wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4];
 }
 
-#[derive(Default)]
 pub(crate) struct Geometry {
     pub(crate) vertices: Vec<Vertex>,
     /// They count from the first vertex of the model, since OpenGL ES 3.0 has no base vertex.
@@ -37,11 +39,21 @@ pub(super) struct Packed {
 }
 
 impl Geometry {
+    /// Growing by doubling would copy with no checkpoint, and hold more than the model needs.
+    pub(super) fn with_room_for(meshes: &[Mesh]) -> Self {
+        let all = || meshes.iter().flat_map(|mesh| &mesh.primitives);
+        let drawn = || all().filter(|primitive| !primitive.indices.is_empty());
+        Self {
+            vertices: Vec::with_capacity(drawn().map(|it| it.positions.len()).sum()),
+            indices: Vec::with_capacity(drawn().map(|it| it.indices.len()).sum()),
+        }
+    }
+
     /// Appends `primitive`, unless it has no triangles.
     pub(super) fn pack(&mut self, primitive: Primitive) -> Result<Option<Packed>, ModelError> {
         check(&primitive)?;
         let Primitive { positions, normals, uvs, colors, indices, material } = primitive;
-        let corners = indices.iter().map(|&index| positions[index as usize]);
+        let corners = runs(&indices).flatten().map(|&index| positions[index as usize]);
         let Some(bounds) = corners.map(|corner| Aabb::new(corner, corner)).reduce(Aabb::union)
         else {
             return Ok(None);
@@ -49,9 +61,11 @@ impl Geometry {
 
         let vertex_range = appended(self.vertices.len(), positions.len())?;
         let index_range = appended(self.indices.len(), indices.len())?;
-        self.indices.extend(indices.iter().map(|index| vertex_range.start + index));
+        for run in runs(&indices) {
+            self.indices.extend(run.iter().map(|index| vertex_range.start + index));
+        }
         self.vertices.extend((0..positions.len()).map(|i| {
-            checkpoint();
+            i.is_multiple_of(RUN).then(checkpoint);
             Vertex {
                 position: positions[i],
                 normal: normals[i],
@@ -61,6 +75,11 @@ impl Geometry {
         }));
         Ok(Some(Packed { indices: index_range, material, bounds }))
     }
+}
+
+/// Goes through `items` with a checkpoint before each run of them.
+fn runs<T>(items: &[T]) -> impl Iterator<Item = &[T]> {
+    items.chunks(RUN).inspect(|_| checkpoint())
 }
 
 /// The places that `count` new items take after `length` old ones.
@@ -84,9 +103,9 @@ fn check(primitive: &Primitive) -> Result<(), ModelError> {
     if !primitive.indices.len().is_multiple_of(3) {
         return Err(ModelError::PartialTriangle(primitive.indices.len()));
     }
-    if !primitive.positions.iter().all(|position| position.is_finite()) {
+    if !runs(&primitive.positions).flatten().all(|position| position.is_finite()) {
         return Err(ModelError::NotFinite);
     }
-    let highest = primitive.indices.iter().max();
+    let highest = runs(&primitive.indices).filter_map(|run| run.iter().max()).max();
     highest.map_or(Ok(()), |&index| ModelError::check_index("vertex", index as usize, positions))
 }

@@ -5,7 +5,7 @@ mod channel;
 mod data;
 mod error;
 mod geometry;
-mod id;
+mod outline;
 mod pixels;
 mod rig;
 mod shape;
@@ -13,9 +13,9 @@ mod solids;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::{Affine3A, Mat4};
+use tactus_jobs::checkpoint;
 
 pub use animation::{
     Animation, AnimationClip, Attachment, Channel, Interpolation, Joint, Property,
@@ -26,9 +26,7 @@ pub use data::{
 pub use error::ModelError;
 use geometry::Geometry;
 pub(crate) use geometry::Vertex;
-pub use id::ModelId;
-use id::Outline;
-pub(crate) use id::Piece;
+pub(crate) use outline::Outline;
 pub(crate) use pixels::Encoding;
 pub use rig::ClipInfo;
 pub(crate) use rig::Moment;
@@ -37,13 +35,17 @@ pub use shape::Shape;
 pub(crate) use shape::normal_transform;
 
 use crate::Aabb;
+use crate::draw::PartData;
 
-/// A checked and packed model, ready for [`Renderer::upload`](crate::Renderer::upload).
+/// A checked and packed model, ready for [`ModelSlot::fill`](crate::ModelSlot::fill).
 pub struct Model {
-    id: ModelId,
+    pub(crate) outline: Outline,
     pub(crate) geometry: Geometry,
-    /// The parts of each of the id's pieces.
-    pub(crate) parts: Vec<Vec<Part>>,
+    pub(crate) parts: Vec<Part>,
+    /// One for each part.
+    pub(crate) values: Vec<PartData>,
+    /// The parts of each of the outline's pieces.
+    pub(crate) pieces: Vec<Range<usize>>,
     pub(crate) materials: Vec<Material>,
     pub(crate) mipmaps: Mipmaps,
 }
@@ -57,6 +59,7 @@ pub(crate) struct Part {
     pub(crate) material: usize,
     /// From the primitive's space to its piece's.
     pub(crate) transform: Mat4,
+    pub(crate) is_mirrored: bool,
     /// In its piece's space.
     bounds: Aabb,
 }
@@ -66,7 +69,7 @@ impl Model {
     /// and belongs in a background job.
     pub fn new(data: impl Into<ModelData>) -> Result<Self, ModelError> {
         let ModelData { meshes, instances, materials, images, animation } = data.into();
-        let mut geometry = Geometry::default();
+        let mut geometry = Geometry::with_room_for(&meshes);
         let mut packed_meshes = Vec::new();
         for mesh in meshes {
             let packed = mesh.primitives.into_iter().filter_map(|p| geometry.pack(p).transpose());
@@ -87,10 +90,18 @@ impl Model {
                 return Err(ModelError::NotFinite);
             }
             for packed in &packed_meshes[mesh] {
+                checkpoint();
                 let (indices, material) = (packed.indices.clone(), packed.material);
                 ModelError::check_index("material", material, materials.len())?;
                 let bounds = packed.bounds.transformed(&Affine3A::from_mat4(transform));
-                parts.entry(joint).or_default().push(Part { indices, material, transform, bounds });
+                let is_mirrored = transform.determinant() < 0.0;
+                parts.entry(joint).or_default().push(Part {
+                    indices,
+                    material,
+                    transform,
+                    is_mirrored,
+                    bounds,
+                });
             }
         }
         if parts.is_empty() {
@@ -99,49 +110,44 @@ impl Model {
 
         let rig = Rig::new(animation.joints, animation.clips)?;
         let mipmaps = mipmaps(images, &materials)?;
-        let id = ModelId::new(outline(&parts, &materials, rig)?);
-        Ok(Self { id, geometry, parts: parts.into_values().collect(), materials, mipmaps })
+        let outline = Outline::new(&parts, &materials, rig)?;
+        let mut end = 0;
+        let range = |parts: &Vec<Part>| {
+            end += parts.len();
+            end - parts.len()..end
+        };
+        let pieces = parts.values().map(range).collect();
+        let parts: Vec<_> = parts.into_values().flatten().collect();
+        let values = parts.iter().inspect(|_| checkpoint());
+        let values = values.map(|part| PartData::new(part, &materials[part.material])).collect();
+        Ok(Self { outline, geometry, parts, values, pieces, materials, mipmaps })
     }
 
-    /// What scenes call this model.
-    pub fn id(&self) -> ModelId {
-        self.id
+    /// A box around the whole model at rest, in its own space.
+    pub fn bounds(&self) -> Aabb {
+        self.outline.bounds
+    }
+
+    /// The memory that it holds once it is in a slot, on the CPU and the GPU together. The CPU
+    /// keeps its copy, in case the device is lost.
+    pub fn bytes(&self) -> usize {
+        let pixels: usize = self.mipmaps.values().flatten().map(|level| level.rgba.len()).sum();
+        let on_both = pixels
+            + size_of_val(&self.geometry.vertices[..])
+            + size_of_val(&self.geometry.indices[..])
+            + size_of_val(&self.values[..]);
+        let on_cpu = size_of::<Self>()
+            + size_of_val(&self.parts[..])
+            + size_of_val(&self.materials[..])
+            + self.outline.rig.bytes();
+        2 * on_both + on_cpu
     }
 }
 
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Model").field("id", &self.id).finish_non_exhaustive()
+        f.debug_struct("Model").field("bytes", &self.bytes()).finish_non_exhaustive()
     }
-}
-
-/// Makes a piece of the parts of each joint.
-fn outline(
-    parts: &BTreeMap<Option<usize>, Vec<Part>>,
-    materials: &[Material],
-    rig: Rig,
-) -> Result<Outline, ModelError> {
-    static NEXT_SERIAL: AtomicU32 = AtomicU32::new(0);
-
-    let is_blended = |part: &Part| materials[part.material].alpha_mode == AlphaMode::Blend;
-    let piece = |(&joint, parts): (_, &Vec<Part>)| Piece {
-        // Only uniqueness matters, which the addition gives under any ordering.
-        serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
-        joint,
-        bounds: parts.iter().map(|part| part.bounds).reduce(Aabb::union).unwrap_or_default(),
-        has_blended_parts: parts.iter().any(is_blended),
-    };
-    let pieces: Vec<_> = parts.iter().map(piece).collect();
-    let at_rest = |piece: &Piece| match piece.joint {
-        Some(joint) => piece.bounds.transformed(&rig.pose(joint, Moment::REST)),
-        None => piece.bounds,
-    };
-    let bounds = pieces.iter().map(at_rest).reduce(Aabb::union).unwrap_or_default();
-    let motion_bounds = rig.sweep(pieces.iter().map(|piece| (piece.joint, piece.bounds)));
-    if !(motion_bounds.min.is_finite() && motion_bounds.max.is_finite()) {
-        return Err(ModelError::NotFinite);
-    }
-    Ok(Outline { pieces, rig, bounds, motion_bounds })
 }
 
 fn mipmaps(images: Vec<Image>, materials: &[Material]) -> Result<Mipmaps, ModelError> {

@@ -1,6 +1,9 @@
 //! Poses a model's joints, and bounds their motion.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec3};
+use tactus_jobs::checkpoint;
 
 use super::channel::rotation;
 use crate::{Aabb, AnimationClip, Channel, Joint, ModelError, Property};
@@ -35,12 +38,13 @@ impl Moment {
 /// Checked joints and clips.
 pub(crate) struct Rig {
     joints: Vec<Joint>,
-    pub(super) clips: Vec<ClipInfo>,
+    pub(crate) clips: Arc<[ClipInfo]>,
 }
 
 impl Rig {
     pub(super) fn new(joints: Vec<Joint>, clips: Vec<AnimationClip>) -> Result<Self, ModelError> {
         for (number, joint) in joints.iter().enumerate() {
+            checkpoint();
             if joint.parent.is_some_and(|parent| parent >= number) {
                 return Err(ModelError::JointBeforeParent(number));
             }
@@ -51,6 +55,7 @@ impl Rig {
         let check = |(clip, AnimationClip { name, mut channels })| {
             let mut seconds = 0.0_f32;
             for (number, channel) in channels.iter().enumerate() {
+                checkpoint();
                 ModelError::check_index("joint", channel.joint, joints.len())?;
                 if let Some(flaw) = channel.flaw() {
                     return Err(ModelError::MalformedChannel { clip, channel: number, flaw });
@@ -62,6 +67,12 @@ impl Rig {
         };
         let clips = clips.into_iter().enumerate().map(check).collect::<Result<_, _>>()?;
         Ok(Self { joints, clips })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let keys = |it: &Channel| size_of_val(&it.times[..]) + size_of_val(&it.values[..]);
+        let channels = self.clips.iter().flat_map(|clip| &clip.channels);
+        size_of_val(&self.joints[..]) + channels.map(keys).sum::<usize>()
     }
 
     /// From the space of `joint` to the model's.
@@ -84,6 +95,7 @@ impl Rig {
     pub(super) fn sweep(&self, contents: impl Iterator<Item = (Option<usize>, Aabb)>) -> Aabb {
         let mut ranges: Vec<_> = self.joints.iter().map(Freedom::at_rest).collect();
         for channel in self.clips.iter().flat_map(|clip| &clip.channels) {
+            checkpoint();
             ranges[channel.joint].allow(channel);
         }
         let swept = contents.map(|(mut next, mut bounds)| {

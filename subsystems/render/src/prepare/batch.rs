@@ -6,7 +6,6 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec4};
 
 use crate::Instance;
-use crate::model::Piece;
 
 /// `Instance` in `model.wgsl`.
 #[repr(C)]
@@ -37,15 +36,16 @@ impl InstanceData {
 /// Instances can share a draw if this is equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Kind {
-    /// The serial number of a [`Piece`].
+    /// The model's number in the frame's cast, or in the cell.
+    pub(crate) model: u32,
     pub(crate) piece: u32,
     pub(crate) mirrored: bool,
 }
 
 impl Kind {
     #[inline]
-    pub(super) fn new(piece: &Piece, transform: &Affine3A) -> Self {
-        Self { piece: piece.serial, mirrored: transform.matrix3.determinant() < 0.0 }
+    pub(super) fn new(model: u32, piece: u32, transform: &Affine3A) -> Self {
+        Self { model, piece, mirrored: transform.matrix3.determinant() < 0.0 }
     }
 }
 

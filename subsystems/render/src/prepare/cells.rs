@@ -6,12 +6,12 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use tactus_jobs::{for_each, join};
+use tactus_jobs::join;
 use tactus_profiler::zone;
 
 use super::{BakedCell, Views, sortable};
-use crate::scene::Cell;
-use crate::{Frustum, Scene};
+use crate::scene::Baked;
+use crate::{Frustum, Instance, Scene};
 
 /// How much wider and higher the views of a search are: about a 5° turn of the usual camera.
 const SPREAD: f32 = 1.25;
@@ -23,6 +23,10 @@ pub(crate) struct VisibleCells {
     /// From near to far.
     pub(crate) camera: Vec<Arc<BakedCell>>,
     pub(crate) sun: Vec<Arc<BakedCell>>,
+    /// The places in `sun` of those that the camera does not see.
+    sun_only: Vec<usize>,
+    /// The proxies with blended parts, of the cells that either view sees.
+    pub(super) blended: Vec<Instance>,
     /// Whether the last `fill` could use a search that was made before it.
     pub(super) searched_early: bool,
     search: Option<Search>,
@@ -37,53 +41,74 @@ struct Search {
 }
 
 impl VisibleCells {
-    pub(super) fn search(&mut self, scene: &Scene, aspect: f32) {
-        let cells = &scene.proxies.cells;
-        for_each(cells, |cell| _ = cell.baked());
+    /// The cells that either view sees, once each.
+    pub(crate) fn each(&self) -> impl Iterator<Item = &Arc<BakedCell>> {
+        self.camera.iter().chain(self.sun_only.iter().map(|&place| &self.sun[place]))
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.camera.clear();
+        self.sun.clear();
+        self.sun_only.clear();
+    }
+
+    pub(super) fn search(&mut self, scene: &Scene, cells: &Baked, aspect: f32) {
         let widened = Views::widened(scene, aspect, SPREAD, MARGIN);
         let list = |name, candidates: &mut Vec<usize>, view| {
             let _zone = zone(name);
             candidates.clear();
-            candidates.reserve(cells.len());
-            candidates.extend((0..cells.len()).filter(|&cell| may_see(view, &cells[cell])));
+            candidates.reserve(cells.count());
+            candidates.extend((0..cells.count()).filter(|&cell| may_see(view, cells.cell(cell))));
         };
         join(
             || list("cull cells for the camera", &mut self.camera_candidates, &widened.camera),
             || list("cull cells for the sun", &mut self.sun_candidates, &widened.sun),
         );
-        self.search = Some(Search { widened, static_version: scene.proxies.static_version });
+        self.search = Some(Search { widened, static_version: cells.version });
     }
 
     pub(super) fn fill(&mut self, scene: &Scene, aspect: f32, views: &Views) {
+        let cells = scene.proxies.baked();
         self.searched_early = self.search.as_ref().is_some_and(|search| {
-            search.static_version == scene.proxies.static_version
+            search.static_version == cells.version
                 && search.widened.camera.contains(&views.camera)
                 && search.widened.sun.contains(&views.sun)
         });
         if !self.searched_early {
-            self.search(scene, aspect);
+            self.search(scene, &cells, aspect);
         }
         self.search = None;
 
-        let (cells, eye) = (&scene.proxies.cells, scene.camera.eye);
-        self.camera_candidates.sort_unstable_by_key(|&cell| (distance(eye, &cells[cell]), cell));
-        self.sun_candidates.retain(|&cell| !cells[cell].baked().shadow.is_empty());
+        let eye = scene.camera.eye;
+        self.camera_candidates
+            .sort_unstable_by_key(|&cell| (distance(eye, cells.cell(cell)), cell));
+        let may_cast = |cell: &BakedCell| !(cell.shadow.is_empty() && cell.blended.is_empty());
+        self.sun_candidates.retain(|&cell| may_cast(cells.cell(cell)));
+        self.clear();
         for (visible, candidates, view) in [
             (&mut self.camera, &self.camera_candidates, &views.camera),
             (&mut self.sun, &self.sun_candidates, &views.sun),
         ] {
-            let seen = candidates.iter().map(|&cell| &cells[cell]).filter(|c| may_see(view, c));
-            visible.clear();
-            visible.reserve(cells.len());
-            visible.extend(seen.map(|cell| Arc::clone(cell.baked())));
+            let seen = candidates.iter().map(|&cell| cells.cell(cell)).filter(|c| may_see(view, c));
+            visible.reserve(cells.count());
+            visible.extend(seen.cloned());
         }
+        self.sun_only.reserve(cells.count());
+        let unseen = |&place: &usize| !may_see(&views.camera, &self.sun[place]);
+        self.sun_only.extend((0..self.sun.len()).filter(unseen));
+
+        let mut blended = std::mem::take(&mut self.blended);
+        blended.clear();
+        blended.reserve(cells.blended_count);
+        self.each().for_each(|cell| blended.extend_from_slice(&cell.blended));
+        self.blended = blended;
     }
 }
 
-fn may_see(view: &Frustum, cell: &Cell) -> bool {
-    cell.baked().bounds.is_some_and(|bounds| view.may_see(&bounds))
+fn may_see(view: &Frustum, cell: &BakedCell) -> bool {
+    cell.bounds.is_some_and(|bounds| view.may_see(&bounds))
 }
 
-fn distance(eye: Vec3, cell: &Cell) -> Option<u32> {
-    cell.baked().bounds.map(|bounds| sortable(eye.distance_squared(bounds.center())))
+fn distance(eye: Vec3, cell: &BakedCell) -> Option<u32> {
+    cell.bounds.map(|bounds| sortable(eye.distance_squared(bounds.center())))
 }

@@ -7,9 +7,11 @@ use tactus_jobs::{for_each, join};
 use tactus_profiler::zone;
 
 use super::batch::Kind;
-use super::list::DrawList;
+use super::cast::Cast;
+use super::list::{DrawList, Sources};
 use super::sort::{MOST_LANES, Sighting, lane_length};
 use super::{Views, sortable};
+use crate::model::Outline;
 use crate::{Frustum, Instance, Scene};
 
 /// The draw lists of the three passes that draw models.
@@ -20,7 +22,8 @@ pub(crate) struct InstanceLists {
     /// What is in view and has blended parts: far to near.
     pub(crate) blended: DrawList,
     pub(crate) shadow: DrawList,
-    /// For each of the scene's lists, the number of instances in it and in those before it.
+    pub(crate) cast: Cast,
+    /// For each of the sources' lists, the number of instances in it and in those before it.
     ends: Vec<usize>,
     camera_lanes: Vec<Lane>,
     sun_lanes: Vec<Lane>,
@@ -36,27 +39,30 @@ struct Lane {
 }
 
 impl InstanceLists {
-    pub(super) fn fill(&mut self, scene: &Scene, views: &Views) {
-        let Self { solid, blended, shadow, ends, camera_lanes, sun_lanes } = self;
+    pub(super) fn fill(&mut self, scene: &Scene, from_cells: &[Instance], views: &Views) {
+        let Self { solid, blended, shadow, cast, ends, camera_lanes, sun_lanes } = self;
+        cast.clear();
+        let cast = &*cast;
+        let sources = Sources { scene, from_cells, cast };
         let mut total = 0;
         ends.clear();
-        ends.extend((0..scene.list_count()).map(|list| {
-            total += scene.list(list).len();
+        ends.extend((0..sources.list_count()).map(|list| {
+            total += sources.list(list).len();
             total
         }));
-        let (all, eye) = (AllInstances { scene, ends, total }, scene.camera.eye);
+        let (all, eye) = (AllInstances { sources, ends, total }, scene.camera.eye);
 
         let for_camera = || {
             let lanes = {
                 let _zone = zone("cull for the camera");
                 all.cull(camera_lanes, |lane, instance, at| {
-                    lane.look_from_camera(instance, at, &views.camera, eye);
+                    lane.look_from_camera(instance, cast, at, &views.camera, eye);
                 })
             };
-            solid.fill(scene, each(lanes, |lane| &lane.solid), total);
+            solid.fill(sources, each(lanes, |lane| &lane.solid), total);
             let any_blended = lanes.iter().any(|lane| !lane.blended.is_empty());
             let most_blended = if any_blended { total } else { 0 };
-            blended.fill(scene, each(lanes, |lane| &lane.blended), most_blended);
+            blended.fill(sources, each(lanes, |lane| &lane.blended), most_blended);
             // Floors and walls are few and lie behind the many things on them. Drawn last, much
             // of them fails the depth test before it is shaded.
             (solid.batches)
@@ -66,10 +72,10 @@ impl InstanceLists {
             let lanes = {
                 let _zone = zone("cull for the sun");
                 all.cull(sun_lanes, |lane, instance, at| {
-                    lane.look_from_sun(instance, at, &views.sun);
+                    lane.look_from_sun(instance, cast, at, &views.sun);
                 })
             };
-            shadow.fill(scene, each(lanes, |lane| &lane.solid), total);
+            shadow.fill(sources, each(lanes, |lane| &lane.solid), total);
         };
         join(for_camera, for_sun);
     }
@@ -79,9 +85,9 @@ fn each(lanes: &[Lane], list: impl Fn(&Lane) -> &[Sighting]) -> [&[Sighting]; MO
     std::array::from_fn(|number| lanes.get(number).map_or(&[][..], &list))
 }
 
-/// The scene's lists, end to end.
+/// The sources' lists, end to end.
 struct AllInstances<'a> {
-    scene: &'a Scene,
+    sources: Sources<'a>,
     ends: &'a [usize],
     total: usize,
 }
@@ -111,7 +117,7 @@ impl AllInstances<'_> {
     fn visit(&self, mut share: Range<usize>, mut visit: impl FnMut(&Instance, Sighting)) {
         let mut list = self.ends.partition_point(|&end| end <= share.start);
         while !share.is_empty() {
-            let (instances, end) = (self.scene.list(list), self.ends[list].min(share.end));
+            let (instances, end) = (self.sources.list(list), self.ends[list].min(share.end));
             let start = self.ends[list] - instances.len();
             let within = share.start - start..end - start;
             for (index, instance) in within.clone().zip(&instances[within]) {
@@ -127,15 +133,20 @@ impl AllInstances<'_> {
 
 impl Lane {
     #[inline]
-    fn look_from_camera(&mut self, instance: &Instance, at: Sighting, view: &Frustum, eye: Vec3) {
-        if !may_see(view, instance) {
-            return;
-        }
-        for (number, piece) in instance.model.outline().pieces.iter().enumerate() {
-            let transform = instance.piece_transform(number);
+    fn look_from_camera(
+        &mut self,
+        instance: &Instance,
+        cast: &Cast,
+        at: Sighting,
+        view: &Frustum,
+        eye: Vec3,
+    ) {
+        let Some((model, outline)) = if_seen(view, instance, cast) else { return };
+        for (number, piece) in (0..).zip(&*outline.pieces) {
+            let transform = outline.place(piece, instance);
             let distance = eye.distance_squared(transform.transform_point3(piece.bounds.center()));
-            let at = Sighting { piece: number as u32, ..at };
-            let key = by_kind(Kind::new(piece, &transform), distance_band(distance));
+            let at = Sighting { piece: number, ..at };
+            let key = by_kind(Kind::new(model, number, &transform), distance_band(distance));
             self.solid.push(Sighting { key, ..at });
             if piece.has_blended_parts {
                 self.blended.reserve(self.solid.capacity().saturating_sub(self.blended.len()));
@@ -145,27 +156,32 @@ impl Lane {
     }
 
     #[inline]
-    fn look_from_sun(&mut self, instance: &Instance, at: Sighting, view: &Frustum) {
-        if !(instance.casts_shadow && may_see(view, instance)) {
+    fn look_from_sun(&mut self, instance: &Instance, cast: &Cast, at: Sighting, view: &Frustum) {
+        if !instance.casts_shadow {
             return;
         }
-        for (number, piece) in instance.model.outline().pieces.iter().enumerate() {
-            let key = by_kind(Kind::new(piece, &instance.piece_transform(number)), 0);
-            self.solid.push(Sighting { key, piece: number as u32, ..at });
+        let Some((model, outline)) = if_seen(view, instance, cast) else { return };
+        for (number, piece) in (0..).zip(&*outline.pieces) {
+            let key = by_kind(Kind::new(model, number, &outline.place(piece, instance)), 0);
+            self.solid.push(Sighting { key, piece: number, ..at });
         }
     }
 }
 
+/// The number and outline of the instance's model, if it has one that `view` may see.
 #[inline]
-fn may_see(view: &Frustum, instance: &Instance) -> bool {
-    view.may_see(&instance.model.motion_bounds().transformed(&instance.transform))
+fn if_seen<'a>(view: &Frustum, instance: &Instance, cast: &'a Cast) -> Option<(u32, &'a Outline)> {
+    let (model, content) = cast.find(instance.model)?;
+    let bounds = content.outline.motion_bounds.transformed(&instance.transform);
+    view.may_see(&bounds).then_some((model, &content.outline))
 }
 
-/// A sort key that groups by kind, then orders by `within`. Kinds whose serial numbers are 2²³
-/// apart share a key, which costs draws but draws nothing wrongly.
+/// A sort key that groups by kind, then orders by `within`. The model fills 23 bits from below and
+/// the piece from above. Where they meet, kinds share a key: that costs draws, but none is wrong.
 #[inline]
 fn by_kind(kind: Kind, within: u8) -> u32 {
-    kind.piece << 9 | u32::from(kind.mirrored) << 8 | u32::from(within)
+    let piece = if kind.piece == 0 { 0 } else { kind.piece.reverse_bits() & !0x1ff };
+    piece ^ (kind.model << 9 | u32::from(kind.mirrored) << 8 | u32::from(within))
 }
 
 /// Numbers the bands, each about 4% deep, from half a unit away. Solid things need no closer

@@ -4,11 +4,32 @@ use tactus_jobs::{chunks, chunks_mut, for_each};
 use tactus_profiler::zone;
 
 use super::batch::{Batch, InstanceData, Kind};
+use super::cast::Cast;
 use super::sort::{MOST_LANES, Sighting, Sorter, lane_length};
-use crate::Scene;
+use crate::slots::Content;
+use crate::{Instance, Scene};
 
 /// Room for this many batches is taken at once, so that a moving view seldom has to allocate.
 const USUAL_BATCHES: usize = 64;
+
+/// The instances that are culled one by one, in numbered lists, and their models.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) from_cells: &'a [Instance],
+    pub(super) cast: &'a Cast,
+}
+
+impl<'a> Sources<'a> {
+    pub(super) fn list_count(self) -> usize {
+        self.scene.list_count() + 1
+    }
+
+    #[inline]
+    pub(super) fn list(self, number: usize) -> &'a [Instance] {
+        if number == 0 { self.from_cells } else { self.scene.list(number - 1) }
+    }
+}
 
 /// The instances of one pass, in the order of drawing.
 #[derive(Default)]
@@ -30,8 +51,18 @@ impl DrawList {
         &self.data[..self.count]
     }
 
+    pub(super) fn clear(&mut self) {
+        self.count = 0;
+        self.batches.clear();
+    }
+
     /// Lists what was sighted, in the order of the keys, and makes room for `most` sightings.
-    pub(super) fn fill(&mut self, scene: &Scene, sighted: [&[Sighting]; MOST_LANES], most: usize) {
+    pub(super) fn fill(
+        &mut self,
+        sources: Sources,
+        sighted: [&[Sighting]; MOST_LANES],
+        most: usize,
+    ) {
         let _zone = zone("sort and batch");
         let Self { data, count, batches, sorter, lane_batches } = self;
         // Memory that is reserved and never touched costs nothing.
@@ -52,10 +83,12 @@ impl DrawList {
             lane.0.clear();
             for (place, (slot, data)) in (number * length..).zip(sorted.iter().zip(data)) {
                 let Sighting { list, index, piece, .. } = slot.get();
-                let instance = &scene.list(list as usize)[index as usize];
-                let transform = instance.piece_transform(piece as usize);
+                let instance = &sources.list(list as usize)[index as usize];
+                let (model, Content { outline, .. }) =
+                    sources.cast.find(instance.model).expect("it was sighted");
+                let transform = outline.place(&outline.pieces[piece as usize], instance);
                 *data = InstanceData::new(instance, &transform);
-                let kind = Kind::new(&instance.model.outline().pieces[piece as usize], &transform);
+                let kind = Kind::new(model, piece, &transform);
                 Batch::of_one(kind, place).append_to(&mut lane.0);
             }
         });

@@ -2,6 +2,7 @@
 
 mod baked;
 mod batch;
+mod cast;
 mod cells;
 mod globals;
 mod instances;
@@ -17,6 +18,7 @@ use tactus_profiler::zone;
 
 pub(crate) use baked::BakedCell;
 pub(crate) use batch::{Batch, InstanceData};
+pub(crate) use cast::Cast;
 pub(crate) use globals::Globals;
 pub(crate) use overlay::Quad;
 pub use packet::{FramePacket, PacketStats};
@@ -35,13 +37,11 @@ pub fn prepare(scene: &Scene, size: UVec2, packet: &mut FramePacket) {
     *globals = Globals::new(scene, screen);
     let views = Views::widened(scene, aspect, 1.0, 0.0);
     join(
-        || instances.fill(scene, &views),
         || {
-            join(
-                || cells.fill(scene, aspect, &views),
-                || join(|| sprites.fill(scene, &views.camera), || overlay.fill(scene, screen)),
-            )
+            cells.fill(scene, aspect, &views);
+            instances.fill(scene, &cells.blended, &views);
         },
+        || join(|| sprites.fill(scene, &views.camera), || overlay.fill(scene, screen)),
     );
     packet.size = size;
 }
@@ -50,10 +50,10 @@ pub fn prepare(scene: &Scene, size: UVec2, packet: &mut FramePacket) {
 ///
 /// It rebuilds the cells that have changed, and culls all cells against the scene's present views
 /// widened by a margin. `prepare` uses the result if its own views are inside those and no static
-/// proxy has changed. Otherwise it does this work again, so the picture is the same either way.
+/// proxy or its model has changed. Otherwise it does this work again, with the same picture.
 pub fn cull_static(scene: &Scene, size: UVec2, packet: &mut FramePacket) {
     let _zone = zone("cull static");
-    packet.cells.search(scene, screen_and_aspect(size).1);
+    packet.cells.search(scene, &scene.proxies.baked(), screen_and_aspect(size).1);
 }
 
 struct Views {

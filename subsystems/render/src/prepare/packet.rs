@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::cells::VisibleCells;
 use super::instances::InstanceLists;
+use super::list::DrawList;
 use super::overlay::Overlay;
 use super::sprites::Sprites;
 use super::{Batch, Globals};
@@ -13,13 +14,14 @@ use crate::draw::Commands;
 /// game can go on to the next frame. Prepare it again to reuse its memory, drawn or not.
 #[derive(Default)]
 pub struct FramePacket {
+    /// Declared first: while the rest is held, dropping commands destroys nothing on the GPU.
+    pub(crate) commands: Commands,
     pub(crate) size: UVec2,
     pub(crate) globals: Globals,
     pub(crate) instances: InstanceLists,
     pub(crate) cells: VisibleCells,
     pub(crate) sprites: Sprites,
     pub(crate) overlay: Overlay,
-    pub(crate) commands: Commands,
 }
 
 /// What is left of a scene after culling and batching, and how it was drawn.
@@ -46,13 +48,22 @@ pub struct PacketStats {
     /// Whether [`Renderer::record`](crate::Renderer::record) recorded the passes. Once the packet
     /// is drawn: whether those were the commands that were submitted.
     pub recorded_on_workers: bool,
-    /// Once it is drawn: the cells, in either view, whose commands had to be built for it.
+    /// Once it is drawn: the cells, in either view, whose commands were built and cached after it.
     pub cells_built: usize,
     /// Once it is drawn: the cells, in either view, whose commands came from the cache.
     pub cells_reused: usize,
 }
 
 impl FramePacket {
+    /// Lets go of the models that it draws, which it otherwise keeps until it is prepared again.
+    pub fn release_models(&mut self) {
+        self.commands = Commands::default();
+        self.cells.clear();
+        let InstanceLists { solid, blended, shadow, cast, .. } = &mut self.instances;
+        [solid, blended, shadow].into_iter().for_each(DrawList::clear);
+        cast.clear();
+    }
+
     /// Counts what this packet draws.
     pub fn stats(&self) -> PacketStats {
         let InstanceLists { solid, blended, shadow, .. } = &self.instances;

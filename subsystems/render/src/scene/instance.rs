@@ -78,16 +78,6 @@ impl Instance {
     pub(crate) fn can_show(&self) -> bool {
         !self.is_hidden && self.transform.is_finite()
     }
-
-    /// From the space of the model's piece with this number to the world.
-    #[inline]
-    pub(crate) fn piece_transform(&self, piece: usize) -> Affine3A {
-        let outline = self.model.outline();
-        match outline.pieces[piece].joint {
-            None => self.transform,
-            Some(joint) => self.transform * outline.rig.pose(joint, self.moment),
-        }
-    }
 }
 
 /// The buffer that one item of [`Scene::extract`](crate::Scene::extract) draws into.

@@ -1,5 +1,6 @@
 //! What a game wants to see in one frame.
 
+mod bakery;
 mod camera;
 mod hud;
 mod instance;
@@ -13,6 +14,7 @@ use glam::{Mat4, Vec2, Vec3, vec3};
 use tactus_jobs::{Items, for_each};
 use tactus_profiler::zone;
 
+pub(crate) use bakery::Baked;
 pub use camera::{Camera, Ray};
 pub use hud::{Anchor, Panel, Text};
 pub(crate) use hud::{Pin, Widget};
@@ -20,7 +22,6 @@ pub use instance::{Extracted, Instance};
 pub(crate) use lighting::PointLight;
 pub use lighting::{Ambient, Fog, MAX_LIGHTS, Sky, Sun};
 pub use particle::{Look, Particle};
-pub(crate) use proxies::Cell;
 use proxies::Proxies;
 pub use proxies::ProxyId;
 

@@ -1,13 +1,12 @@
 //! Instances that stay in a scene, behind generational ids.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::MutexGuard;
 
 use glam::IVec3;
 
+use super::bakery::{Baked, Bakery};
 use crate::Instance;
-use crate::prepare::BakedCell;
 
 /// The side of a cell of static proxies. A smaller cell is quicker to rebuild and is culled more
 /// closely; a larger one needs fewer draws.
@@ -26,10 +25,11 @@ pub(crate) struct Proxies {
     slots: Vec<Slot>,
     free_slots: Vec<u32>,
     pub(crate) movable: Group,
-    pub(crate) cells: Vec<Cell>,
+    cells: Vec<Cell>,
     cell_numbers: HashMap<IVec3, usize>,
-    /// Equal only where the static proxies are the same, even between scenes.
-    pub(crate) static_version: u64,
+    /// Cells that have been emptied, to be used for other cubes.
+    free_cells: Vec<usize>,
+    bakery: Bakery,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,33 +51,30 @@ pub(crate) struct Group {
 
 /// The static proxies that were added in one cube of space.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cell {
-    group: Group,
-    baked: OnceLock<Arc<BakedCell>>,
-}
-
-impl Cell {
-    /// Its draw lists, which are made at the first call after a change.
-    pub(crate) fn baked(&self) -> &Arc<BakedCell> {
-        self.baked.get_or_init(|| Arc::new(BakedCell::new(&self.group.instances)))
-    }
+pub(super) struct Cell {
+    pub(super) group: Group,
+    place: IVec3,
 }
 
 impl Proxies {
+    /// The draw lists of the cells, brought up to date.
+    pub(crate) fn baked(&self) -> MutexGuard<'_, Baked> {
+        self.bakery.refresh(&self.cells)
+    }
+
     pub(super) fn add_movable(&mut self, instance: Instance) -> ProxyId {
         self.add(None, instance)
     }
 
     pub(super) fn add_static(&mut self, instance: Instance) -> ProxyId {
-        // Blended parts are sorted among all the others in each frame, so no cell can hold them.
-        if instance.model.outline().pieces.iter().any(|piece| piece.has_blended_parts) {
-            return self.add_movable(instance);
-        }
         let place = (instance.transform.translation / CELL_SIDE).floor().as_ivec3();
         let cell = *self.cell_numbers.entry(place).or_insert_with(|| {
-            self.cells.push(Cell::default());
-            self.cells.len() - 1
+            self.free_cells.pop().unwrap_or_else(|| {
+                self.cells.push(Cell::default());
+                self.cells.len() - 1
+            })
         });
+        self.cells[cell].place = place;
         self.add(Some(cell), instance)
     }
 
@@ -93,6 +90,10 @@ impl Proxies {
         group.slots.swap_remove(index);
         if let Some(&moved) = group.slots.get(index) {
             self.slots[moved as usize].index = index;
+        }
+        if let Some(cell) = cell.filter(|&cell| self.cells[cell].group.slots.is_empty()) {
+            self.cell_numbers.remove(&self.cells[cell].place);
+            self.free_cells.push(cell);
         }
         self.slots[id.slot as usize].generation = generation + 1;
         // A slot that has run out of generations is never used again.
@@ -126,13 +127,8 @@ impl Proxies {
 
     /// Opens a group for writing, and forgets what was derived from it.
     fn change(&mut self, cell: Option<usize>) -> &mut Group {
-        static NEXT_VERSION: AtomicU64 = AtomicU64::new(1);
-
         let Some(cell) = cell else { return &mut self.movable };
-        // Only uniqueness matters, which the addition gives under any ordering.
-        self.static_version = NEXT_VERSION.fetch_add(1, Ordering::Relaxed);
-        let cell = &mut self.cells[cell];
-        cell.baked.take();
-        &mut cell.group
+        self.bakery.forget(cell);
+        &mut self.cells[cell].group
     }
 }

@@ -119,7 +119,7 @@ fn blended_instances_cover_one_another_by_distance() {
 fn each_instance_has_its_own_tint_and_absent_models_are_skipped() {
     in_studio(|studio| {
         let ball = || Shape::sphere(0.8, Color::WHITE);
-        let absent = Model::new(ball()).unwrap().id();
+        let absent = studio.slot().id();
         let (first, second) = (studio.upload(ball()), studio.upload(ball()));
         let empty = studio.upload(ModelData::default());
         let places = [-5.0, -3.0, -1.0, 1.0, 3.0];

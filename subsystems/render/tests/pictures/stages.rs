@@ -33,7 +33,9 @@ fn static_proxies_look_as_drawn_instances_do() {
         things.iter().for_each(|&(model, place)| _ = studio.scene.add_static(model, place));
         let id = studio.scene.add_static(cube, mirrored);
         studio.scene.proxy(id).unwrap().tint(RED).no_shadow();
-        assert!(studio.shoot().pixels == drawn.pixels);
+        let [fresh, cached] = [(); 2].map(|()| studio.shoot());
+        assert!(fresh.stats.cells_reused == 0 && cached.stats.cells_built == 0);
+        assert!(fresh.pixels == drawn.pixels && cached.pixels == drawn.pixels);
     });
 }
 
@@ -61,17 +63,45 @@ fn only_the_cell_that_changed_is_built_again() {
 }
 
 #[test]
-fn a_model_that_arrives_late_shows_in_cached_cells_and_recorded_packets() {
+fn a_slot_shows_its_placeholder_then_each_fill_then_nothing() {
     in_studio(|studio| {
-        let model = Model::new(cube()).unwrap();
-        studio.scene.add_static(model.id(), at(-2.0, 0.0));
-        studio.scene.draw(model.id(), at(2.0, 0.0));
-        assert_eq!(hue(studio.shoot().at(-2.0, 0.0, 0.0)), "");
+        let (slot, placeholder) = (studio.slot(), studio.upload(cube()));
+        studio.scene.add_static(slot.id(), at(-2.0, 0.0));
+        studio.scene.draw(slot.id(), at(2.0, 0.0));
+        let hues = |photo: Photo| [-2.0, 2.0].map(|x| hue(photo.at(x, 0.0, 0.0)));
+        assert_eq!(hues(studio.shoot()), [""; 2]);
+        slot.set_placeholder(placeholder);
+        assert_eq!(hues(studio.shoot()), ["rgb"; 2]);
+        for (color, name) in [(RED, "r"), (GREEN, "g")] {
+            slot.fill(Model::new(Shape::cuboid(Vec3::ONE, color)).unwrap()).wait().unwrap();
+            assert_eq!(hues(studio.shoot()), [name; 2]);
+        }
         let packet = studio.record(SIZE);
-        assert!(packet.stats().recorded_on_workers);
-        studio.renderer.upload(model).wait().unwrap();
-        let photo = studio.develop(packet);
-        assert_eq!([-2.0, 2.0].map(|x| hue(photo.at(x, 0.0, 0.0))), ["rgb"; 2]);
+        drop(slot);
+        assert_eq!(hues(studio.shoot()), [""; 2]);
+        assert_eq!(hues(studio.develop(packet)), ["g"; 2], "a frame keeps what it was made from");
+    });
+}
+
+#[test]
+fn models_that_come_and_go_spare_other_cells_and_recordings() {
+    in_studio(|studio| {
+        let (resident, visitor) = (studio.upload(cube()), studio.slot());
+        studio.scene.add_static(resident, at(-2.0, 0.0));
+        studio.scene.add_static(visitor.id(), at(2.0, 0.0));
+        studio.shoot();
+        let way = |Photo { stats, .. }| {
+            (stats.recorded_on_workers, stats.cells_built, stats.cells_reused)
+        };
+
+        let earlier = studio.record(SIZE);
+        visitor.fill(Model::new(cube()).unwrap()).wait().unwrap();
+        assert_eq!(way(studio.develop(earlier)), (true, 0, 1));
+        assert_eq!(way(studio.shoot()), (true, 1, 1));
+        let earlier = studio.record(SIZE);
+        drop(visitor);
+        assert_eq!(way(studio.develop(earlier)), (true, 0, 2));
+        assert_eq!(way(studio.shoot()), (true, 0, 1));
     });
 }
 

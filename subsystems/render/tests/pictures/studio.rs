@@ -1,5 +1,7 @@
 //! A GPU thread and a plain scene to photograph.
 
+use std::cell::RefCell;
+
 use glam::{UVec2, Vec2, Vec3, uvec2, vec3};
 use tactus_gpu::{Gpu, GpuThread, Picture, Target};
 use tactus_platform::{Role, ThreadSpec};
@@ -15,6 +17,7 @@ pub struct Studio {
     pub scene: Scene,
     pub quality: Quality,
     pub renderer: Renderer,
+    slots: RefCell<Vec<ModelSlot>>,
     thread: GpuThread,
 }
 
@@ -36,6 +39,7 @@ pub fn in_studio(test: impl Fn(&mut Studio)) {
             scene,
             quality,
             renderer: Renderer::new(thread.gpu(), quality),
+            slots: RefCell::default(),
             thread,
         });
     }
@@ -43,10 +47,13 @@ pub fn in_studio(test: impl Fn(&mut Studio)) {
 
 impl Studio {
     pub fn upload(&self, data: impl Into<ModelData>) -> ModelId {
-        let model = Model::new(data).unwrap();
-        let id = model.id();
-        self.renderer.upload(model).wait().unwrap();
-        id
+        let slot = self.slot();
+        slot.fill(Model::new(data).unwrap()).wait().unwrap();
+        self.slots.borrow_mut().push_mut(slot).id()
+    }
+
+    pub fn slot(&self) -> ModelSlot {
+        Models::new(Some(self.renderer.clone())).slot()
     }
 
     pub fn shoot(&self) -> Photo {

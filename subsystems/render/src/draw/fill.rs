@@ -1,0 +1,91 @@
+//! Fills a slot from the GPU thread, as its model arrives there.
+
+use std::sync::{Arc, Weak};
+use std::task::Poll;
+
+use tactus_gpu::{Allowance, Chore, Context, GpuError};
+
+use super::Renderer;
+use super::models::Uploaded;
+use super::transfer::Transfer;
+use crate::Model;
+use crate::slots::{Content, Lease};
+
+pub(super) struct Fill {
+    renderer: Renderer,
+    slot: Weak<Lease>,
+    number: u64,
+    model: Arc<Model>,
+    transfer: Option<Transfer>,
+    /// Whether the slot draws this fill's model with levels missing.
+    is_shown_blurry: bool,
+}
+
+impl Fill {
+    pub(super) fn new(
+        renderer: Renderer,
+        slot: Weak<Lease>,
+        number: u64,
+        model: Arc<Model>,
+    ) -> Self {
+        Self { renderer, slot, number, model, transfer: None, is_shown_blurry: false }
+    }
+
+    fn show(&self, slot: &Lease, uploaded: Option<Uploaded>) {
+        let uploaded = uploaded.map(|uploaded| self.renderer.gpu().guard(uploaded));
+        slot.show(Content { outline: self.model.outline.clone(), fill: self.number, uploaded });
+    }
+}
+
+impl Chore for Fill {
+    type Output = ();
+
+    fn advance(
+        &mut self,
+        context: &Context,
+        allowance: &mut Allowance,
+    ) -> Result<Poll<()>, GpuError> {
+        let slot = self.slot.upgrade().ok_or(GpuError::Unwanted)?;
+        let shown = slot.content().map(|content| content.fill);
+        if shown > Some(self.number) {
+            return Ok(Poll::Ready(()));
+        }
+        if self.model.values.is_empty() {
+            self.show(&slot, None);
+            return Ok(Poll::Ready(()));
+        }
+        let transfer = match &mut self.transfer {
+            Some(transfer) => transfer,
+            none => none.insert(Transfer::new(context, Arc::clone(&self.model))?),
+        };
+        let has_grown = transfer.advance(context, allowance)?;
+        let is_complete = transfer.is_complete();
+        let may_be_blurry = shown.is_none() || self.is_shown_blurry;
+        if is_complete || (has_grown && may_be_blurry && transfer.is_drawable()) {
+            let uploaded =
+                self.renderer.painter(context)?.borrow_mut().adopt(context, transfer, allowance)?;
+            self.show(&slot, Some(uploaded));
+            self.is_shown_blurry = !is_complete;
+        }
+        Ok(if is_complete { Poll::Ready(()) } else { Poll::Pending })
+    }
+
+    fn fail(&mut self, error: GpuError) -> Result<(), GpuError> {
+        match (error, self.slot.upgrade()) {
+            // The game runs all the same, and the model is still culled and batched.
+            (GpuError::Unavailable(_), Some(slot)) => {
+                self.show(&slot, None);
+                Ok(())
+            }
+            (error, _) => Err(error),
+        }
+    }
+}
+
+impl Drop for Fill {
+    fn drop(&mut self) {
+        if let Some(slot) = self.slot.upgrade().filter(|_| self.is_shown_blurry) {
+            slot.withdraw(self.number);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! What tells the pipelines of models apart.
+
+use crate::{AlphaMode, Material};
+
+/// The passes that draw models.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    Shadow,
+    Solid,
+    Blended,
+}
+
+impl Pass {
+    pub(super) const ALL: [Self; 3] = [Self::Shadow, Self::Solid, Self::Blended];
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Variant {
+    pub(super) pass: Pass,
+    pub(super) textured: bool,
+    pub(super) finish_mapped: bool,
+    pub(super) emission_mapped: bool,
+    pub(super) masked: bool,
+    pub(super) double_sided: bool,
+    pub(super) mirrored: bool,
+}
+
+impl Variant {
+    /// Above every [`number`](Self::number).
+    pub(super) const COUNT: usize = Pass::ALL.len() << 6;
+
+    /// How a part with `material` is drawn in `pass`, if it is.
+    pub(super) fn of(material: &Material, mirrored: bool, pass: Pass) -> Option<Self> {
+        let is_blended = material.alpha_mode == AlphaMode::Blend;
+        let (masked, lit) =
+            (matches!(material.alpha_mode, AlphaMode::Mask(_)), pass != Pass::Shadow);
+        (is_blended == (pass == Pass::Blended)).then_some(Self {
+            pass,
+            textured: material.texture.is_some() && (lit || masked),
+            finish_mapped: lit && material.metallic_roughness_texture.is_some(),
+            emission_mapped: lit && material.emissive_texture.is_some(),
+            masked,
+            double_sided: material.double_sided,
+            mirrored,
+        })
+    }
+
+    pub(super) fn mirrored_if(self, is_mirrored: bool) -> Self {
+        Self { mirrored: self.mirrored != is_mirrored, ..self }
+    }
+
+    pub(super) fn number(self) -> usize {
+        let Self { pass, textured, finish_mapped, emission_mapped, masked, double_sided, mirrored } =
+            self;
+        let flags = [textured, finish_mapped, emission_mapped, masked, double_sided, mirrored];
+        flags.into_iter().fold(pass as usize, |number, flag| number << 1 | usize::from(flag))
+    }
+}
