@@ -106,7 +106,7 @@ fn a_frame_sees_one_model_in_a_slot_however_it_changes_meanwhile() {
     (0..3000).for_each(|_| _ = scene.draw(slot.id(), Mat4::IDENTITY));
     std::thread::scope(|scope| {
         let refill =
-            |round| slot.fill(model(1.0, 1 + round % 3, AlphaMode::Opaque)).wait().unwrap();
+            |round: usize| slot.fill(model(1.0, 1 + round % 3, AlphaMode::Opaque)).wait().unwrap();
         let changer = scope.spawn(move || (0..20_000).for_each(refill));
         while !changer.is_finished() {
             let PacketStats { visible, shadow_casters, .. } = jobs.frame(|| stats(&scene));

@@ -12,7 +12,7 @@ use crate::{Color, Image, Material, Mesh, MeshInstance, ModelData, Primitive, Te
 /// let post = Shape::cylinder(0.1, 3.0, Color::hex(0x404850)).finish(1.0, 0.4);
 /// let bulb = Shape::sphere(0.3, Color::WHITE).glow(Color::hex(0xffd080) * 4.0);
 /// let lamp = Model::new(post.with(bulb.at(vec3(0.0, 1.5, 0.0))))?;
-/// assert!((lamp.id().bounds().max.y - 1.8).abs() < 1e-6);
+/// assert!((lamp.bounds().max.y - 1.8).abs() < 1e-6);
 /// # Ok::<(), tactus_render::ModelError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
