@@ -49,6 +49,7 @@ mod stats;
 mod store;
 mod systems;
 mod time;
+mod turns;
 mod world;
 
 pub use clock::FrameRate;
@@ -62,4 +63,5 @@ pub use stats::{FrameStats, Timings};
 pub use store::{Id, Objects, Page, Prev, Read, Snapshot, Store, Write};
 pub use systems::{System, SystemError, Systems};
 pub use time::Time;
+pub use turns::{Turn, Turns};
 pub use world::{HashError, World};

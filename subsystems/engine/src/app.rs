@@ -3,12 +3,22 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tactus_assets::{AssetSettings, Assets, Decode, Loader, Plain};
 use tactus_frame::{Res, ResMut, Schedule, Store, System, Time, World};
 use tactus_physics::Physics;
 
 use crate::{Content, Report, Result, Settings, launch};
 
-pub(crate) type Loader = Box<dyn FnOnce(&Content, &mut World) -> Result<()> + Send>;
+pub(crate) type SetUp = Box<dyn FnOnce(&Content, &mut World) -> Result<()> + Send>;
+pub(crate) type AddLoader = Box<dyn FnOnce(&Assets) + Send>;
+
+/// What happens once the engine has started, before the first frame.
+#[derive(Default)]
+pub(crate) struct Loading {
+    pub(crate) assets: AssetSettings,
+    pub(crate) loaders: Vec<AddLoader>,
+    pub(crate) steps: Vec<SetUp>,
+}
 
 /// A game: its resources and systems.
 ///
@@ -18,7 +28,7 @@ pub(crate) type Loader = Box<dyn FnOnce(&Content, &mut World) -> Result<()> + Se
 pub struct App {
     pub(crate) title: &'static str,
     pub(crate) world: World,
-    pub(crate) loaders: Vec<Loader>,
+    pub(crate) loading: Loading,
     pub(crate) schedule: Schedule,
     pub(crate) options: BTreeMap<String, String>,
 }
@@ -26,8 +36,8 @@ pub struct App {
 impl App {
     /// An empty game, whose window is called `title`.
     pub fn new(title: &'static str) -> Self {
-        let (world, loaders, schedule, options) = Default::default();
-        Self { title, world, loaders, schedule, options }
+        let (world, loading, schedule, options) = Default::default();
+        Self { title, world, loading, schedule, options }
     }
 
     /// Adds a resource that only affects what is seen and heard.
@@ -81,8 +91,25 @@ impl App {
         mut self,
         load: impl FnOnce(&Content) -> Result<T> + Send + 'static,
     ) -> Self {
-        self.loaders
-            .push(Box::new(|content, world| load(content).map(|value| world.insert(value))));
+        let step = |content: &_, world: &mut World| load(content).map(|value| world.insert(value));
+        self.loading.steps.push(Box::new(step));
+        self
+    }
+
+    /// Sets where assets are, and how much memory they may take.
+    pub fn assets(mut self, settings: AssetSettings) -> Self {
+        self.loading.assets = settings;
+        self
+    }
+
+    /// Lets [`Content::load`] load files of the game's own as a `T`.
+    pub fn asset<T: Decode + Default>(self) -> Self {
+        self.loader(Plain::<T>::default())
+    }
+
+    /// As [`asset`](Self::asset), for one that needs more than decoding.
+    pub fn loader(mut self, loader: impl Loader) -> Self {
+        self.loading.loaders.push(Box::new(|assets| assets.add_loader(loader)));
         self
     }
 

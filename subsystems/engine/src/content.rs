@@ -1,69 +1,127 @@
 //! Gets models onto the GPU and sounds ready to mix.
 
-use std::path::PathBuf;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use tactus_assets::Assets;
+use glam::Vec3;
+use tactus_assets::{Asset, Assets, Cause, Decode, Installed, Loader, Sound};
 use tactus_audio::Clip;
-use tactus_gpu::GpuError;
-use tactus_io::Io;
 use tactus_jobs::{Handle, Spawner, Tier};
-use tactus_render::{Model, ModelData, ModelId, Renderer};
+use tactus_render::{Color, Model, ModelData, ModelId, ModelSlot, Models, Shape};
 
-use crate::{Error, Result, convert};
+use crate::{Error, convert};
 
 /// Loads and builds what a game shows and plays. Every call returns a handle at once.
 #[derive(Clone)]
 pub struct Content {
     assets: Assets,
     jobs: Spawner,
-    renderer: Option<Renderer>,
+    models: Models,
+    /// The models that the game has made.
+    made: Arc<Mutex<Vec<ModelSlot>>>,
 }
 
 impl Content {
-    pub(crate) fn new(io: Io, jobs: Spawner, renderer: Option<Renderer>) -> Self {
-        Self { assets: Assets::new(io, jobs.clone()), jobs, renderer }
+    pub(crate) fn new(assets: Assets, jobs: Spawner, models: Models) -> Self {
+        assets.add_loader(ModelLoader { models: models.clone(), placeholder: OnceLock::new() });
+        assets.add_loader(ClipLoader);
+        Self { assets, jobs, models, made: Arc::default() }
     }
 
-    /// Reads a glTF or GLB file on the I/O thread, decodes it in the background, and uploads it
-    /// on the GPU thread.
+    /// Streams in a glTF or GLB file. Its [`id`](ModelSlot::id) never changes: it draws a grey
+    /// cube, then the model with blurry textures, then all of it, and then any changed file.
+    ///
+    /// Keep the handle for as long as the id is drawn.
     #[track_caller]
-    pub fn load_model(&self, path: impl Into<PathBuf>) -> Handle<ModelId, Error> {
-        let (path, renderer) = (path.into(), self.renderer.clone());
-        let decoded = self.assets.load_model(&path);
-        self.jobs.spawn(Tier::Background, "pack model", async {
-            let uploaded = upload(convert::model(decoded.await?), renderer).await;
-            uploaded.map_err(|cause| Error::file(path, cause))
-        })
+    pub fn load_model(&self, path: impl AsRef<Path>) -> Asset<ModelSlot> {
+        self.load(path)
     }
 
-    /// Reads a WAV, FLAC, Ogg or MP3 file on the I/O thread, and decodes it in the background.
+    /// Loads a whole WAV, FLAC, Ogg Vorbis or MP3 file. It is silent until it is ready.
     #[track_caller]
-    pub fn load_sound(&self, path: impl Into<PathBuf>) -> Handle<Clip, Error> {
-        let decoded = self.assets.load_sound(path);
-        self.jobs.spawn(Tier::Background, "make clip", async {
-            let sound = decoded.await?;
-            Ok(Clip::new(sound.sample_rate, sound.channels, sound.samples))
-        })
+    pub fn load_sound(&self, path: impl AsRef<Path>) -> Asset<Clip> {
+        self.load(path)
     }
 
-    /// Uploads a model that the game has made, such as a [`Shape`](tactus_render::Shape).
+    /// Loads an asset of a type that was added with [`App::asset`](crate::App::asset) or
+    /// [`App::loader`](crate::App::loader), and panics for any other.
+    #[track_caller]
+    pub fn load<T: Send + Sync + 'static>(&self, path: impl AsRef<Path>) -> Asset<T> {
+        self.assets.load(path)
+    }
+
+    /// Uploads a model that the game has made, such as a [`Shape`], and keeps it for good.
     #[track_caller]
     pub fn add_model(
         &self,
         model: impl Into<ModelData> + Send + 'static,
     ) -> Handle<ModelId, Error> {
-        let renderer = self.renderer.clone();
-        self.jobs.spawn(Tier::Normal, "pack model", async { upload(model.into(), renderer).await })
+        let (slot, made) = (self.models.slot(), self.made.clone());
+        self.jobs.spawn(Tier::Normal, "pack model", async move {
+            slot.fill(Model::new(model)?).await?;
+            Ok(made.lock().unwrap_or_else(PoisonError::into_inner).push_mut(slot).id())
+        })
+    }
+
+    /// Slots for models that the game makes, replaces and drops itself.
+    pub fn models(&self) -> &Models {
+        &self.models
+    }
+
+    /// The asset system, with its statistics.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
     }
 }
 
-async fn upload(data: ModelData, renderer: Option<Renderer>) -> Result<ModelId> {
-    let model = Model::new(data)?;
-    let id = model.id();
-    let Some(renderer) = renderer else { return Ok(id) };
-    match renderer.upload(model).await {
-        // With no GPU the game still runs, and its models are still culled and batched.
-        Ok(()) | Err(GpuError::Unavailable(_)) => Ok(id),
-        Err(refused) => Err(refused.into()),
+struct ModelLoader {
+    models: Models,
+    placeholder: OnceLock<ModelSlot>,
+}
+
+impl Loader for ModelLoader {
+    type Decoded = tactus_assets::Model;
+    type Asset = ModelSlot;
+
+    fn placeholder(&self) -> ModelSlot {
+        let cube = self.placeholder.get_or_init(|| {
+            let (slot, cube) = (self.models.slot(), Shape::cuboid(Vec3::ONE, Color::hex(0x909090)));
+            drop(slot.fill(Model::new(cube).expect("a cube is well formed")));
+            slot
+        });
+        let slot = self.models.slot();
+        slot.set_placeholder(cube.id());
+        slot
+    }
+
+    async fn install(
+        &self,
+        decoded: Self::Decoded,
+        slot: Arc<ModelSlot>,
+    ) -> Result<Installed<ModelSlot>, Cause> {
+        let model = Model::new(convert::model(decoded))?;
+        let bytes = model.bytes();
+        match slot.fill(model).cancel_on_drop().await {
+            // The model returns by itself on the next device.
+            Ok(()) | Err(tactus_gpu::GpuError::Lost(_)) => Ok(Installed { value: slot, bytes }),
+            Err(refusal) => Err(refusal.into()),
+        }
+    }
+}
+
+struct ClipLoader;
+
+impl Loader for ClipLoader {
+    type Decoded = Sound;
+    type Asset = Clip;
+
+    fn placeholder(&self) -> Clip {
+        Clip::new(0, 0, Vec::new())
+    }
+
+    async fn install(&self, sound: Sound, _: Arc<Clip>) -> Result<Installed<Clip>, Cause> {
+        let bytes = sound.bytes();
+        let clip = Clip::new(sound.sample_rate, sound.channels, sound.samples);
+        Ok(Installed { value: Arc::new(clip), bytes })
     }
 }

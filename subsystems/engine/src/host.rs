@@ -9,10 +9,10 @@ use tactus_audio::Audio;
 use tactus_frame::{Host, StepLog, Time, World};
 use tactus_window::{Input, WindowLink};
 
-use crate::launch::DEFAULT_SIZE;
+use crate::launch::{DEFAULT_SIZE, notice};
 use crate::output::WavRecorder;
 use crate::replay::{Player, Recorder};
-use crate::{Error, Result};
+use crate::{Content, Error, Result};
 
 /// An unpaced game waits for the mixer when it is this many steps ahead, which bounds the queue.
 const MOST_STEPS_AHEAD_OF_MIXER: u64 = 512;
@@ -88,6 +88,7 @@ impl Host for EngineHost {
         {
             audio.output().wait()?;
         }
+        own::<Content>(world).assets().take_failures().into_iter().for_each(notice);
         self.wav = self.wav.take().map(|wav| wav.keep_up(*own(world)));
         Ok(true)
     }

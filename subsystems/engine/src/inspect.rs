@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
-use tactus_assets::{Asset, Assets};
+use tactus_assets::{AssetSettings, Assets, ModelOrSound};
 use tactus_io::IoThread;
 use tactus_jobs::Jobs;
 use tactus_platform::{ThreadPlan, Topology};
@@ -42,12 +42,13 @@ pub fn inspect(path: &Path) -> Result<Inspection> {
     let plan = ThreadPlan::new(&Topology::detect(), None);
     let io = IoThread::start(plan.io.clone()).map_err(Error::Start)?;
     let jobs = Jobs::start(&plan).map_err(Error::Start)?;
-    Ok(match Assets::new(io.io(), jobs.spawner()).load(path).wait()? {
-        Asset::Model(model) => {
+    let settings = AssetSettings { reload: false, ..AssetSettings::default() };
+    Ok(match Assets::new(io.io(), jobs.spawner(), settings).decode(path).wait()? {
+        ModelOrSound::Model(model) => {
             let (min, max) = model.bounds().map(|(min, max)| (min.into(), max.into())).unzip();
             Inspection::Model { triangles: model.triangles(), min, max }
         }
-        Asset::Sound(sound) => Inspection::Sound {
+        ModelOrSound::Sound(sound) => Inspection::Sound {
             sample_rate: sound.sample_rate,
             channels: sound.channels,
             seconds: sound.seconds(),

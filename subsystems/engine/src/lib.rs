@@ -70,14 +70,15 @@ struct Manual;
 /// What most games use.
 pub mod prelude {
     pub use glam::{FloatExt, IVec2, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, ivec2, vec2, vec3};
+    pub use tactus_assets::{Asset, AssetSettings, Group};
     pub use tactus_audio::{Audio, Clip, Play, VoiceId};
     pub use tactus_frame::{
-        Emit, Emitted, Id, Later, Objects, Prev, Read, Res, ResMut, Snapshot, Store, Time, Write,
+        Emit, Emitted, Id, Later, Objects, Prev, Read, Res, ResMut, Snapshot, Store, Time, Turns, Write,
     };
     pub use tactus_jobs::{Handle, ParallelSlice, Spawner, Tier};
     pub use tactus_physics::{Body, BodyId, Collision, Motion, Part, Physics, Solid, Touch};
     pub use tactus_render::{
-        Aabb, Ambient, Anchor, Camera, Color, Fog, Image, Look, ModelId, ProxyId, Scene, Shape,
+        Aabb, Ambient, Anchor, Camera, Color, Fog, Image, Look, ModelId, ModelSlot, ProxyId, Scene, Shape,
         Sky, Sun,
     };
     pub use tactus_window::{Input, Key};

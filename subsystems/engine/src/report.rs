@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
+use tactus_assets::AssetStats;
 use tactus_frame::{FrameStats, Timings};
 use tactus_platform::ThreadReport;
 
@@ -27,6 +28,8 @@ pub struct Report {
     pub utilisation: f64,
     /// How many cores' worth of CPU time the background threads used during the frames.
     pub background_cores: f64,
+    /// What the asset system loaded and kept.
+    pub assets: AssetStats,
     /// Gaps in the sound.
     pub audio_underruns: u64,
     /// Helper processes that had to be replaced. The engine starts none, so this is zero.

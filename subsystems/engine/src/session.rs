@@ -4,16 +4,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use tactus_assets::Assets;
 use tactus_audio::{Output, OutputInfo};
 use tactus_frame::{Coordinator, FrameRate, Playback, Schedule, Stepping, Systems, World};
 use tactus_gpu::{Gpu, GpuThread};
 use tactus_platform::Thread;
-use tactus_render::{Quality, Renderer, Scene};
+use tactus_render::{Models, Quality, Renderer, Scene};
 use tactus_window::{Input, WindowLink};
 
-use crate::app::Loader;
+use crate::app::Loading;
 use crate::devices::Devices;
-use crate::host::EngineHost;
+use crate::host::{EngineHost, own as own_resource};
 use crate::launch::notice;
 use crate::output::{self, WavRecorder};
 use crate::replay::{Header, Player, Recorder};
@@ -33,11 +34,11 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn play(mut self, app: App) -> Result<Report> {
-        let App { title, options, mut world, loaders, mut schedule } = app;
+        let App { title, options, mut world, loading, mut schedule } = app;
         for path in self.settings.outputs() {
             output::check_writable(&self.devices.io.io(), path).wait()?;
         }
-        self.load(&mut world, loaders)?;
+        self.load(&mut world, loading)?;
         let (gpu, mixing) = self.open_devices()?;
         self.check(&mut schedule)?;
 
@@ -67,12 +68,14 @@ impl Session {
     }
 
     /// Runs the game's loaders, and adds the engine's resources.
-    fn load(&self, world: &mut World, loaders: Vec<Loader>) -> Result<()> {
+    fn load(&self, world: &mut World, loading: Loading) -> Result<()> {
         let _zone = tactus_profiler::zone("load the game");
         let (io, jobs) = (self.devices.io.io(), self.devices.jobs.spawner());
         let renderer = self.gpu().map(|gpu| Renderer::new(gpu, Quality::Auto));
-        let content = Content::new(io.clone(), jobs.clone(), renderer);
-        let load_all = || loaders.into_iter().try_for_each(|load| load(&content, world));
+        let assets = Assets::new(io.clone(), jobs.clone(), loading.assets);
+        let content = Content::new(assets, jobs.clone(), Models::new(renderer));
+        loading.loaders.into_iter().for_each(|add| add(content.assets()));
+        let load_all = || loading.steps.into_iter().try_for_each(|load| load(&content, world));
         jobs.enter(|| tactus_jobs::join(load_all, tactus_render::prepare_font)).0?;
         if world.get_mut::<Scene>().is_none() {
             world.insert(Scene::default());
@@ -154,6 +157,7 @@ impl Session {
         Ok(Report {
             state_hash: format!("{:016x}", coordinator.world().state_hash()?),
             input_to_present_ms: (&screen.latency).into(),
+            assets: own_resource::<Content>(coordinator.world()).assets().stats(),
             audio_underruns: self.devices.audio.audio().underruns(),
             threads: threads.map(|thread| thread.report().into()).collect(),
             fallbacks: self.fallbacks.clone(),

@@ -7,7 +7,6 @@ mod catalogue;
 mod failures;
 mod files;
 mod record;
-mod turns;
 mod watcher;
 
 use std::any::{Any, TypeId, type_name};
@@ -18,6 +17,7 @@ use std::pin::{Pin, pin};
 use std::sync::{Arc, Weak};
 use std::task::Poll;
 
+use tactus_frame::Turns;
 use tactus_io::Io;
 use tactus_jobs::lock::Mutex;
 use tactus_jobs::{Handle, Label, Spawner, TaskError, Tier};
@@ -26,7 +26,6 @@ use self::catalogue::Catalogue;
 use self::failures::Failures;
 use self::files::Files;
 use self::record::Record;
-use self::turns::Turns;
 use self::watcher::Watcher;
 use crate::{AssetError, AssetSettings, AssetStats, Decode, Installed, Loader};
 
@@ -80,7 +79,7 @@ pub(crate) struct Library {
     pub(crate) jobs: Spawner,
     pub(crate) files: Arc<Files>,
     pub(crate) failures: Failures,
-    turns: Arc<Turns>,
+    turns: Turns,
     loaders: Mutex<HashMap<TypeId, Arc<dyn AnyLoader>>>,
     catalogue: Mutex<Catalogue>,
 }

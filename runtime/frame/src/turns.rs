@@ -1,0 +1,67 @@
+//! Lets a few of many tasks run at a time, in the order asked.
+
+use std::sync::{Arc, Weak};
+
+use tactus_jobs::lock::Mutex;
+use tactus_jobs::{Handle, Promise, Tier, outside_promise};
+
+use crate::Backlog;
+
+/// Hands out a limited number of turns. Clones share them.
+///
+/// With hundreds of long tasks in the scheduler's queue, each stage of one would wait behind a
+/// stage of all the others. Tasks that first await a turn keep that queue short, and finish in
+/// order. One that is raised above Background gets its turn at once.
+#[derive(Clone)]
+pub struct Turns(Arc<Mutex<Line>>);
+
+struct Line {
+    waiting: Backlog<Promise<Turn>>,
+    taken: usize,
+    most: usize,
+}
+
+/// Passes on when it is dropped.
+pub struct Turn(Turns);
+
+impl Turns {
+    /// At most `most` turns will be out at once, apart from those of raised tasks.
+    pub fn new(most: usize) -> Self {
+        Self(Arc::new_cyclic(|line: &Weak<_>| {
+            let line = line.clone();
+            let waiting = Backlog::new(move || line.upgrade().map(Self).iter().for_each(Self::grant));
+            Mutex::new("turns", Line { waiting, taken: 0, most })
+        }))
+    }
+
+    /// Joins the line. Dropping the handle leaves it.
+    #[track_caller]
+    pub fn take(&self) -> Handle<Turn> {
+        // Waiting raises the handle, and a raised one is granted at once, so a job may block on it.
+        let (promise, handle) = outside_promise("wait for a turn");
+        self.0.lock().waiting.push(promise.demand(), promise);
+        self.grant();
+        handle.cancel_on_drop()
+    }
+
+    fn grant(&self) {
+        while let Some(next) = self.next() {
+            next.fulfil(Ok(Turn(self.clone())));
+        }
+    }
+
+    fn next(&self) -> Option<Promise<Turn>> {
+        let mut line = self.0.lock();
+        let may_start = line.waiting.most_urgent()? > Tier::Background || line.taken < line.most;
+        let next = may_start.then(|| line.waiting.pop())??;
+        line.taken += 1;
+        Some(next.work)
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.0.0.lock().taken -= 1;
+        self.0.grant();
+    }
+}
