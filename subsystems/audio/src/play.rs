@@ -1,12 +1,28 @@
-//! How to play a clip, and how to refer to it afterwards.
+//! How to play a sound, and how to refer to it afterwards.
 
 use glam::Vec3;
 
-/// Names one playing of a clip. It is never reused, so it is harmless after the sound has ended.
+use crate::Moment;
+
+/// The greatest volume or pitch, and the inverse of the least pitch.
+const MAX_FACTOR: f32 = 64.0;
+
+/// A group of voices with a volume of its own. A game may use any number beside those named here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bus(pub u8);
+
+impl Bus {
+    /// Where clips play by default.
+    pub const EFFECTS: Self = Self(0);
+    /// Where streams play by default.
+    pub const MUSIC: Self = Self(1);
+}
+
+/// Names one playing of a sound. It is never reused, so it is harmless after the sound has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VoiceId(pub(crate) u64);
 
-/// How to play a clip. If any of its numbers is not finite, nothing plays.
+/// How to play a sound. If any of its numbers is not finite, nothing plays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Play {
     /// A factor on the amplitude, from 0 to 64.
@@ -19,11 +35,26 @@ pub struct Play {
     pub radius: f32,
     /// Whether it repeats until it is stopped.
     pub looping: bool,
+    /// Seconds over which it rises from silence.
+    pub fade_in: f32,
+    /// The frame at which it starts. Without this, or if that has passed, it starts at once.
+    pub start: Option<Moment>,
+    /// Its bus, if that is not the default one.
+    pub bus: Option<Bus>,
 }
 
 impl Default for Play {
     fn default() -> Self {
-        Self { volume: 1.0, pitch: 1.0, position: None, radius: 10.0, looping: false }
+        Self {
+            volume: 1.0,
+            pitch: 1.0,
+            position: None,
+            radius: 10.0,
+            looping: false,
+            fade_in: 0.0,
+            start: None,
+            bus: None,
+        }
     }
 }
 
@@ -57,16 +88,37 @@ impl Play {
         Self { looping: true, ..self }
     }
 
+    /// Sets [`fade_in`](Self#structfield.fade_in).
+    #[must_use]
+    pub fn fade_in(self, seconds: f32) -> Self {
+        Self { fade_in: seconds, ..self }
+    }
+
+    /// Sets [`start`](Self#structfield.start).
+    #[must_use]
+    pub fn start(self, moment: Moment) -> Self {
+        Self { start: Some(moment), ..self }
+    }
+
+    /// Sets [`bus`](Self#structfield.bus).
+    #[must_use]
+    pub fn bus(self, bus: Bus) -> Self {
+        Self { bus: Some(bus), ..self }
+    }
+
     /// Brings every number into its range, or returns `None` if one is not finite.
     pub(crate) fn checked(self) -> Option<Self> {
-        const MAX_FACTOR: f32 = 64.0;
-        let finite = Vec3::new(self.volume, self.pitch, self.radius).is_finite()
+        let finite = Vec3::new(self.pitch, self.radius, self.fade_in).is_finite()
             && self.position.is_none_or(Vec3::is_finite);
-        finite.then(|| Self {
-            volume: self.volume.clamp(0.0, MAX_FACTOR),
+        finite.then_some(Self {
+            volume: checked_volume(self.volume)?,
             pitch: self.pitch.clamp(1.0 / MAX_FACTOR, MAX_FACTOR),
             radius: self.radius.max(f32::MIN_POSITIVE),
             ..self
         })
     }
+}
+
+pub(crate) fn checked_volume(volume: f32) -> Option<f32> {
+    volume.is_finite().then(|| volume.clamp(0.0, MAX_FACTOR))
 }

@@ -1,18 +1,36 @@
 //! Where the mix goes.
 
+use std::time::Duration;
+
 /// How the audio thread starts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AudioSettings {
     /// The output to try.
     pub output: Output,
     /// Whether to keep the mix for [`Audio::take_recording`](crate::Audio::take_recording).
     pub record: bool,
+    /// How much the ring and the device's buffer may hold together: 20 ms by default, and held
+    /// to between 5 ms and a second. More rides out longer stalls.
+    pub latency: Duration,
+}
+
+impl Default for AudioSettings {
+    fn default() -> Self {
+        Self { output: Output::default(), record: false, latency: Duration::from_millis(20) }
+    }
+}
+
+impl AudioSettings {
+    pub(crate) fn checked(self) -> Self {
+        let latency = self.latency.clamp(Duration::from_millis(5), Duration::from_secs(1));
+        Self { latency, ..self }
+    }
 }
 
 /// What takes the mix, and so what sets its pace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Output {
-    /// The default sound device, or [`Output::RealTime`] if it fails.
+    /// The default sound device, with [`Output::RealTime`] standing in while it is missing.
     #[default]
     Device,
     /// Nothing is heard, but the wall clock drains the mix as a device would, so it can underrun.
@@ -26,8 +44,11 @@ pub enum Output {
 pub struct OutputInfo {
     /// Which one it is.
     pub output: Output,
-    /// The mix's frames per second. It does not change while the thread runs.
+    /// The mix's frames per second. It is always [`SAMPLE_RATE`](crate::SAMPLE_RATE).
     pub sample_rate: u32,
+    /// How much the ring and the device's buffer hold together. It is above the setting only if
+    /// the device refuses so short a buffer.
+    pub latency: Duration,
     /// If a device was asked for and is not in use, the reason in one line.
     pub fallback: Option<String>,
 }

@@ -1,40 +1,63 @@
-//! The audio thread, which joins the mixer to an output.
+//! Starts and stops the audio thread and its keeper.
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
-use tactus_frame::{Device, DeviceThread, Doorbell};
-use tactus_platform::{Thread, ThreadSpec};
+use rtrb::RingBuffer;
+use tactus_frame::DeviceThread;
+use tactus_platform::{Running, Thread, ThreadSpec};
 
-use crate::mixer::{Listener, Mixer};
-use crate::output::{Clocked, Sink, Speakers, Stepped, Underruns};
-use crate::recording::Tape;
-use crate::{Audio, AudioSettings, Clip, Output, OutputInfo, Play, Recording, VoiceId};
+use crate::keeper::Keeper;
+use crate::link::{RING_SLOTS, Shared};
+use crate::playhead::Playhead;
+use crate::realtime::AudioLoop;
+use crate::recording::recorder;
+use crate::{Audio, AudioSettings};
 
-/// Frames per second when no device has a rate of its own.
-const DEFAULT_SAMPLE_RATE: u32 = 48_000;
-
-/// Owns the audio thread. Dropping it runs the commands already sent, then closes the output.
+/// Owns the audio thread and its keeper. Dropping it runs the commands already sent, then closes
+/// the output.
 pub struct AudioThread {
-    thread: DeviceThread<AudioDevice>,
     audio: Audio,
+    keeper: DeviceThread<Keeper>,
+    mixing: Mixing,
+}
+
+/// Stops the audio thread when it is dropped.
+struct Mixing {
+    thread: Thread,
+    running: Option<Running>,
+    shared: Arc<Shared>,
 }
 
 impl AudioThread {
-    /// Starts the thread and returns at once; the output opens there.
+    /// Starts both threads and returns at once; the output opens on the keeper.
+    ///
+    /// The keeper is placed as the audio thread is, since the threads that a driver starts for the
+    /// device inherit from it, and have the same deadline.
     ///
     /// # Errors
-    /// Only if the OS refuses the thread. See [`Audio::output`] for what became of the device.
+    /// Only if the OS refuses a thread. See [`Audio::output`] for what became of the device.
     pub fn start(spec: ThreadSpec, settings: AudioSettings) -> io::Result<Self> {
-        let underruns = Underruns::default();
-        let counter = underruns.clone();
-        let thread =
-            DeviceThread::start(spec, move |bell| AudioDevice::open(settings, bell, counter))?;
-        let audio = Audio::new(thread.port(), underruns);
-        Ok(Self { thread, audio })
+        let shared = Arc::new(Shared { settings: settings.checked(), ..Shared::default() });
+        let (to_audio, commands) = RingBuffer::new(RING_SLOTS);
+        let (to_keeper, replies) = RingBuffer::new(RING_SLOTS);
+        let (head, tape) = recorder(settings.record);
+        let keeper_spec = ThreadSpec { name: format!("{}-keeper", spec.name), ..spec.clone() };
+
+        let own = shared.clone();
+        let running = tactus_platform::spawn(spec, move |thread| {
+            AudioLoop::new(commands, Playhead::new(to_keeper, head, own.clone()), own).run(thread);
+        })?;
+        let thread = running.thread().clone();
+        let mixing = Mixing { thread, running: Some(running), shared: shared.clone() };
+
+        let own = shared.clone();
+        let keeper = DeviceThread::start(keeper_spec, move |doorbell| {
+            own.keeper.get_or_init(|| doorbell);
+            Keeper::open(to_audio, replies, tape, own)
+        })?;
+        Ok(Self { audio: Audio::new(keeper.port(), shared), keeper, mixing })
     }
 
     /// A handle for playing sounds.
@@ -42,119 +65,30 @@ impl AudioThread {
         self.audio.clone()
     }
 
-    /// The OS thread.
+    /// The thread that mixes.
     pub fn thread(&self) -> &Thread {
-        self.thread.thread()
+        &self.mixing.thread
+    }
+
+    /// The thread that allocates, frees and opens the device for it.
+    pub fn keeper(&self) -> &Thread {
+        self.keeper.thread()
     }
 }
 
-/// Everything that lives on the audio thread.
-pub(crate) struct AudioDevice {
-    mixer: Mixer,
-    sample_rate: u32,
-    sink: Sink,
-    fallback: Option<String>,
-    tape: Option<Tape>,
-    underruns: Underruns,
-}
-
-impl AudioDevice {
-    fn open(settings: AudioSettings, doorbell: Doorbell, underruns: Underruns) -> Self {
-        let _zone = tactus_profiler::zone("open audio output");
-        let mut sample_rate = DEFAULT_SAMPLE_RATE;
-        let mut fallback = None;
-        let clocked = || Sink::Clocked(Clocked::new(DEFAULT_SAMPLE_RATE, underruns.clone()));
-        let sink = match settings.output {
-            Output::Stepped => Sink::Stepped(Stepped::new(sample_rate)),
-            Output::RealTime => clocked(),
-            Output::Device => match Speakers::open(&doorbell, &underruns) {
-                Ok(speakers) => {
-                    sample_rate = speakers.sample_rate();
-                    Sink::Speakers(speakers)
-                }
-                Err(reason) => {
-                    fallback = Some(reason);
-                    clocked()
-                }
-            },
-        };
-        // The first service fills the ring, whether or not a command comes.
-        doorbell.ring();
-        let tape = settings.record.then(Tape::blank);
-        Self { mixer: Mixer::new(sample_rate), sample_rate, sink, fallback, tape, underruns }
-    }
-
-    fn advance(&mut self, seconds: f64) {
-        if let Sink::Stepped(stepped) = &mut self.sink {
-            stepped.advance(seconds, &mut self.mixer, |frames| {
-                self.tape.iter_mut().for_each(|tape| tape.record(frames));
-            });
-        }
-    }
-
-    pub fn swap_tape(&mut self, blank: Tape) -> Recording {
-        let full = match &mut self.tape {
-            Some(tape) => std::mem::replace(tape, blank),
-            None => blank,
-        };
-        Recording { sample_rate: self.sample_rate, samples: full.into_samples() }
-    }
-
-    pub fn output_info(&self) -> OutputInfo {
-        let output = match self.sink {
-            Sink::Speakers(_) => Output::Device,
-            Sink::Clocked(_) => Output::RealTime,
-            Sink::Stepped(_) => Output::Stepped,
-        };
-        OutputInfo { output, sample_rate: self.sample_rate, fallback: self.fallback.clone() }
+impl Drop for AudioThread {
+    fn drop(&mut self) {
+        self.mixing.shared.is_closing.store(true, Relaxed);
+        // It is answered after all that was sent before, and fails only if a thread has panicked.
+        let _ = self.audio.output().wait();
     }
 }
 
-/// What a game may ask for in every step.
-pub(crate) enum Message {
-    Play(VoiceId, Clip, Play),
-    Stop(VoiceId),
-    StopAll,
-    Listen(Listener),
-    /// With the count of such messages not yet carried out, which orders nothing.
-    Advance(f64, Arc<AtomicU64>),
-}
-
-impl Device for AudioDevice {
-    type Message = Message;
-
-    fn receive(&mut self, message: Message) {
-        match message {
-            Message::Play(voice, clip, play) => self.mixer.play(voice, clip, play),
-            Message::Stop(voice) => self.mixer.stop(voice),
-            Message::StopAll => self.mixer.stop_all(),
-            Message::Listen(listener) => self.mixer.set_listener(listener),
-            Message::Advance(seconds, backlog) => {
-                self.advance(seconds);
-                backlog.fetch_sub(1, Relaxed);
-            }
-        }
-    }
-
-    fn service(&mut self) -> Option<Instant> {
-        if matches!(&self.sink, Sink::Speakers(speakers) if speakers.is_lost()) {
-            self.sink = Sink::Clocked(Clocked::new(self.sample_rate, self.underruns.clone()));
-            self.fallback = Some("the sound device was lost".into());
-        }
-        let (feed, deadline) = match &mut self.sink {
-            Sink::Speakers(speakers) => (&mut speakers.feed, None),
-            Sink::Clocked(clocked) => {
-                let deadline = clocked.drain_until(Instant::now());
-                (&mut clocked.feed, Some(deadline))
-            }
-            Sink::Stepped(_) => return None,
-        };
-        feed.fill(|| {
-            let _zone = tactus_profiler::zone("mix");
-            let block = self.mixer.next_block();
-            self.tape.iter_mut().for_each(|tape| tape.record(&block));
-            block
-        });
-        deadline
+impl Drop for Mixing {
+    fn drop(&mut self) {
+        self.shared.is_closed.store(true, Relaxed);
+        self.shared.audio_thread.unpark();
+        // A panic was reported when it happened.
+        let _ = self.running.take().map(Running::join);
     }
 }

@@ -1,28 +1,35 @@
 //! Sums the voices into stereo, a block at a time.
 //!
 //! Each voice is resampled into a scratch block and then added under a straight gain ramp. Blocks
-//! have a fixed length and keep their channels apart, so those loops vectorise. Mixing does not
-//! allocate.
+//! have a fixed length and keep their channels apart, so those loops vectorise. The mixer neither
+//! allocates nor frees: it hands every source that it is done with to a `retire` function.
 
-mod cursor;
+mod fade;
 mod limiter;
 mod listener;
+mod source;
 #[cfg(test)]
 mod tests;
 mod voice;
 
+use glam::Vec3;
+
+pub(crate) use self::fade::QUICK_FADE;
 use self::limiter::Limiter;
 pub(crate) use self::listener::Listener;
-use self::voice::{Pace, Voice};
-use crate::{Clip, Play, VoiceId};
+pub(crate) use self::source::Source;
+use self::voice::{Levels, Scratch, Voice};
+use crate::play::checked_volume;
+use crate::{Bus, Moment, Play, SAMPLE_RATE, VoiceId};
 
-/// Frames in a block. Commands take effect between blocks, under 3 ms apart at 48 kHz.
-pub(crate) const BLOCK_FRAMES: usize = 128;
+/// Frames in a block. Commands take effect between blocks, 2.5 ms apart.
+pub(crate) const BLOCK_FRAMES: usize = 120;
+const BLOCK_SECONDS: f32 = BLOCK_FRAMES as f32 / SAMPLE_RATE as f32;
 
 const MAX_VOICES: usize = 256;
 
 /// Leaves room for dropped voices to fade out.
-const VOICE_SLOTS: usize = 2 * MAX_VOICES;
+pub(crate) const VOICE_SLOTS: usize = 2 * MAX_VOICES;
 
 /// A left and a right sample.
 pub(crate) type Frame = [f32; 2];
@@ -42,73 +49,111 @@ const RAMP: Lane = {
     ramp
 };
 
+/// What a game can ask of the mixer.
+pub(crate) enum Order {
+    Play(VoiceId, Source, Play),
+    Change(VoiceId, Change),
+    StopAll,
+    Listen(Listener),
+    /// Of a bus, or of the whole mix.
+    Volume(Option<Bus>, f32),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Change {
+    Position(Vec3),
+    Pitch(f32),
+    Volume(f32),
+    /// Over this many seconds.
+    FadeOut(f32),
+}
+
 pub(crate) struct Mixer {
-    sample_rate: u32,
-    pace: Pace,
     /// Oldest first.
     voices: Vec<Voice>,
-    listener: Listener,
+    levels: Levels,
+    scratch: Scratch,
     limiter: Limiter,
+    /// The first frame that has not been mixed.
+    now: Moment,
 }
 
 impl Mixer {
-    pub fn new(sample_rate: u32) -> Self {
-        let block_seconds = BLOCK_FRAMES as f32 / sample_rate as f32;
+    pub fn new() -> Self {
+        crate::resample::prepare();
         Self {
-            sample_rate,
-            pace: Pace::new(block_seconds),
             voices: Vec::with_capacity(VOICE_SLOTS),
-            listener: Listener::START,
-            limiter: Limiter::new(block_seconds),
+            levels: Levels::START,
+            scratch: Scratch::new(),
+            limiter: Limiter::new(BLOCK_SECONDS),
+            // The limiter starts with a block of silence.
+            now: Moment(BLOCK_FRAMES as u64),
         }
     }
 
-    pub fn play(&mut self, id: VoiceId, clip: Clip, play: Play) {
-        let Some(play) = play.checked().filter(|_| !clip.samples().is_empty()) else { return };
-        let voice = Voice::new(id, clip, play, self.sample_rate, &self.listener);
-        if self.make_room(voice.loudness()) {
-            self.voices.push(voice);
+    pub fn now(&self) -> Moment {
+        self.now
+    }
+
+    /// Retires one source at most.
+    pub fn obey(&mut self, order: Order, mut retire: impl FnMut(Source)) {
+        match order {
+            Order::Play(id, source, play) => match play.checked().filter(|_| !source.is_empty()) {
+                Some(play) => self.admit(Voice::new(id, source, play, &self.levels), retire),
+                None => retire(source),
+            },
+            Order::Change(id, change) => {
+                if let Some(voice) = self.voices.iter_mut().find(|voice| voice.id == id) {
+                    voice.change(change, &self.levels);
+                }
+            }
+            Order::StopAll => self.voices.iter_mut().for_each(|voice| voice.fade_out(QUICK_FADE)),
+            Order::Listen(listener) => self.change_levels(|levels| levels.listener = listener),
+            Order::Volume(bus, volume) => {
+                if let Some(volume) = checked_volume(volume) {
+                    self.change_levels(|levels| *levels.volume_mut(bus) = volume);
+                }
+            }
         }
     }
 
-    pub fn stop(&mut self, id: VoiceId) {
-        self.voices.iter_mut().filter(|voice| voice.id == id).for_each(Voice::stop);
-    }
-
-    pub fn stop_all(&mut self) {
-        self.voices.iter_mut().for_each(Voice::stop);
-    }
-
-    pub fn set_listener(&mut self, listener: Listener) {
-        self.voices.iter_mut().for_each(|voice| voice.follow(&listener));
-        self.listener = listener;
+    /// Whether every stream has the frames for another block.
+    pub fn is_fed(&self) -> bool {
+        self.voices.iter().all(Voice::is_fed)
     }
 
     /// Mixes a block, and returns the one before it, which the limiter has held back.
-    pub fn next_block(&mut self) -> Block {
+    pub fn next_block(&mut self, retire: impl FnMut(Source)) -> Block {
         let mut sum = [[0.0; BLOCK_FRAMES]; 2];
-        let mut scratch = [[0.0; BLOCK_FRAMES]; 2];
-        self.voices.retain_mut(|voice| {
-            voice.add_to(&mut sum, &mut scratch, self.pace);
-            !voice.has_ended()
-        });
+        let play_to_end = |voice: &mut Voice| {
+            voice.add_to(&mut sum, self.now, &mut self.scratch);
+            voice.has_ended()
+        };
+        self.voices.extract_if(.., play_to_end).map(Voice::into_source).for_each(retire);
+        self.now.0 += BLOCK_FRAMES as u64;
         self.limiter.process(&sum)
     }
 
-    /// Frees a place for a voice this loud, or returns false if it would be the quietest.
-    fn make_room(&mut self, loudness: f32) -> bool {
-        if self.voices.iter().filter(|voice| !voice.is_stopping()).count() == MAX_VOICES {
-            match self.quietest(|voice| !voice.is_stopping()) {
-                Some(at) if self.voices[at].loudness() <= loudness => self.voices[at].stop(),
-                _ => return false,
+    fn change_levels(&mut self, change: impl FnOnce(&mut Levels)) {
+        change(&mut self.levels);
+        self.voices.iter_mut().for_each(|voice| voice.follow(&self.levels));
+    }
+
+    /// Finds `voice` a place, unless all are taken and it would be the quietest.
+    fn admit(&mut self, voice: Voice, mut retire: impl FnMut(Source)) {
+        let stays = |voice: &Voice| !voice.is_leaving();
+        if self.voices.iter().filter(|voice| stays(voice)).count() == MAX_VOICES {
+            match self.quietest(stays).map(|at| &mut self.voices[at]) {
+                Some(old) if old.loudness() <= voice.loudness() => old.fade_out(QUICK_FADE),
+                _ => return retire(voice.into_source()),
             }
         }
         if self.voices.len() == VOICE_SLOTS
-            && let Some(at) = self.quietest(Voice::is_stopping)
+            && let Some(at) = self.quietest(Voice::is_leaving)
         {
-            self.voices.remove(at);
+            retire(self.voices.remove(at).into_source());
         }
-        true
+        self.voices.push(voice);
     }
 
     /// Among equals, the oldest.

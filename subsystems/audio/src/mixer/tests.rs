@@ -1,11 +1,20 @@
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
-use glam::Vec3;
-
 use super::limiter::CEILING;
 use super::*;
+use crate::Clip;
 
-const RATE: u32 = 48_000;
+const RATE: u32 = SAMPLE_RATE;
+
+impl Mixer {
+    fn play(&mut self, id: VoiceId, clip: Clip, play: Play) {
+        self.obey(Order::Play(id, Source::Clip(clip), play), drop);
+    }
+
+    fn change(&mut self, id: u64, change: Change) {
+        self.obey(Order::Change(VoiceId(id), change), drop);
+    }
+}
 
 fn tone(rate: u32, hertz: f32, frames: u32) -> Clip {
     let sample = |n| 0.5 * (TAU * (n as f32 * hertz / rate as f32).fract()).sin();
@@ -18,14 +27,14 @@ fn level(value: f32) -> Clip {
 }
 
 fn playing(clip: &Clip, play: Play) -> Mixer {
-    let mut mixer = Mixer::new(RATE);
+    let mut mixer = Mixer::new();
     mixer.play(VoiceId(0), clip.clone(), play);
-    assert_eq!(mixer.next_block(), [[0.0; 2]; BLOCK_FRAMES], "the limiter holds a block back");
+    assert_eq!(mixer.next_block(drop), [[0.0; 2]; BLOCK_FRAMES], "the limiter holds a block back");
     mixer
 }
 
 fn mix(mixer: &mut Mixer, blocks: usize) -> Vec<Frame> {
-    (0..blocks).flat_map(|_| mixer.next_block()).collect()
+    (0..blocks).flat_map(|_| mixer.next_block(drop)).collect()
 }
 
 fn largest_step(frames: &[Frame]) -> f32 {
@@ -54,7 +63,7 @@ fn rate_and_pitch_set_the_frequency_and_a_loop_has_no_seam() {
     for (rate, pitch) in [(22_050, 1.0), (44_100, 1.5), (96_000, 0.5)] {
         let one_cycle = tone(rate, 150.0, rate / 150);
         let out = mix(&mut playing(&one_cycle, Play::default().pitch(pitch).looping()), 100);
-        for (n, &frame) in out.iter().enumerate() {
+        for (n, &frame) in out.iter().enumerate().skip(20) {
             assert_near(frame, [0.5 * (TAU * 150.0 * pitch * n as f32 / RATE as f32).sin(); 2]);
         }
     }
@@ -86,7 +95,7 @@ fn position_pans_with_equal_power_and_distance_attenuates() {
 #[test]
 fn a_voice_glides_to_the_other_ear_when_the_listener_turns() {
     let mut mixer = playing(&level(0.5), Play::at(Vec3::X * 2.0));
-    mixer.set_listener(Listener::new(Vec3::ZERO, Vec3::NEG_X * 3.0).unwrap());
+    mixer.obey(Order::Listen(Listener::new(Vec3::ZERO, Vec3::NEG_X * 3.0).unwrap()), drop);
     let out = mix(&mut mixer, 60);
     assert_near(out[0], [0.0, 0.5]);
     assert_near(out[out.len() - 1], [0.5, 0.0]);
@@ -98,10 +107,10 @@ fn stopping_fades_only_that_voice() {
     let mut mixer = playing(&level(0.5), Play::default());
     mixer.play(VoiceId(1), level(0.25), Play::default().looping());
     mix(&mut mixer, 1);
-    mixer.stop(VoiceId(0));
+    mixer.change(0, Change::FadeOut(0.0));
     let mut out = mix(&mut mixer, 6);
     assert_eq!([out[0], out[out.len() - 1]], [[0.75; 2], [0.25; 2]]);
-    mixer.stop_all();
+    mixer.obey(Order::StopAll, drop);
     out.extend(mix(&mut mixer, 6));
     assert_eq!(out.last(), Some(&[0.0; 2]));
     assert!(largest_step(&out) < 0.002 && mixer.voices.is_empty());
@@ -111,7 +120,7 @@ fn stopping_fades_only_that_voice() {
 fn the_cap_drops_the_quietest_voice() {
     let clip = level(0.5);
     let live = |mixer: &Mixer, id| mixer.voices.iter().any(|voice| voice.id == VoiceId(id));
-    let mut mixer = Mixer::new(RATE);
+    let mut mixer = Mixer::new();
     for id in 0..MAX_VOICES as u64 {
         mixer.play(
             VoiceId(id),
@@ -131,7 +140,7 @@ fn the_cap_drops_the_quietest_voice() {
 #[test]
 fn a_dying_tail_gives_way_to_a_softer_new_sound() {
     let bang = Clip::new(RATE, 1, [vec![1.0; 100], vec![0.01; 40_000]].concat());
-    let mut mixer = Mixer::new(RATE);
+    let mut mixer = Mixer::new();
     (0..MAX_VOICES as u64).for_each(|id| mixer.play(VoiceId(id), bang.clone(), Play::default()));
     mix(&mut mixer, 20);
     mixer.play(VoiceId(1000), bang, Play::default().volume(0.1));
@@ -161,16 +170,26 @@ fn no_number_poisons_the_mix() {
     for (rate, channels) in [(0, 1), (1, 0), (1, 1), (RATE, 2), (u32::MAX, 3), (RATE, u16::MAX)] {
         let clip = Clip::new(rate, channels, odd.repeat(100));
         for number in odd {
-            let near = Play::at(Vec3::ONE).looping();
+            let near = Play::at(Vec3::ONE).looping().bus(Bus(9));
             let far = Play::at(Vec3::splat(number));
-            for play in [near.volume(number), near.pitch(number), near.radius(number), far] {
+            for play in [
+                near.volume(number),
+                near.pitch(number),
+                near.radius(number),
+                near.fade_in(number),
+                far,
+            ] {
                 mixer.play(VoiceId(1), clip.clone(), play);
             }
+            for change in [Change::Pitch, Change::Volume, |x| Change::Position(Vec3::splat(x))] {
+                mixer.change(1, change(number));
+            }
+            mixer.obey(Order::Volume(Some(Bus(9)), number), drop);
             if let Some(listener) = Listener::new(Vec3::splat(-number), Vec3::splat(number)) {
-                mixer.set_listener(listener);
+                mixer.obey(Order::Listen(listener), drop);
             }
             assert!(mix(&mut mixer, 2).as_flattened().iter().all(|sample| sample.abs() < 1.0));
-            mixer.stop(VoiceId(1));
+            mixer.voices.iter_mut().skip(1).for_each(|voice| voice.fade_out(number.min(0.1)));
         }
     }
     assert_near(*mix(&mut mixer, 2000).last().unwrap(), [0.1; 2]);

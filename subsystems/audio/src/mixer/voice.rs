@@ -1,143 +1,178 @@
-//! One playing of a clip, with gains that glide instead of stepping.
+//! One playing of a sound, with gains and a pitch that glide instead of stepping.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::cursor::Cursor;
-use super::{Lane, Listener, RAMP};
-use crate::{Clip, Play, VoiceId};
+use super::fade::Fade;
+use super::{BLOCK_FRAMES, BLOCK_SECONDS, Change, Lane, Listener, RAMP, Source};
+use crate::resample::{Cursor, MAX_SPAN};
+use crate::{Bus, Moment, Play, SAMPLE_RATE, VoiceId};
 
-/// Long enough not to click, and short enough to be heard as a stop.
-const FADE_SECONDS: f32 = 0.010;
+/// The share of the way to its target that a value moves in a block. The time constant is about a
+/// video frame, since a game moves things that often.
+const GLIDE: f32 = BLOCK_SECONDS / 0.016;
 
-/// The time constant of a change of gain: about a video frame, since the listener moves that often.
-const GLIDE_SECONDS: f32 = 0.015;
+/// A value this near its target jumps there, rather than creep on through subnormal numbers.
+const SETTLED: f32 = 1e-5;
 
-/// A gain this near its target jumps there, rather than creep on through subnormal numbers.
-const SETTLED: f32 = 1e-6;
-
-/// How far gains move in one block.
-#[derive(Clone, Copy)]
-pub(super) struct Pace {
-    fade: f32,
-    glide: f32,
+/// What sets a voice's gains from outside.
+pub(super) struct Levels {
+    pub listener: Listener,
+    master: f32,
+    buses: [f32; 1 << u8::BITS],
 }
 
-impl Pace {
-    pub fn new(block_seconds: f32) -> Self {
-        let glide = 1.0 - (-block_seconds / GLIDE_SECONDS).exp();
-        Self { fade: block_seconds / FADE_SECONDS, glide }
+impl Levels {
+    pub const START: Self = Self { listener: Listener::START, master: 1.0, buses: [1.0; _] };
+
+    pub fn volume_mut(&mut self, bus: Option<Bus>) -> &mut f32 {
+        bus.map_or(&mut self.master, |bus| &mut self.buses[usize::from(bus.0)])
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    /// Not yet heard, so its gains may jump.
-    Starting,
-    Playing,
-    /// Fading, with this share of its gain left.
-    Stopping(f32),
+/// Space that each voice uses in turn.
+pub(super) struct Scratch {
+    channels: [Vec<f32>; 2],
+    middle: Vec<f32>,
+    lane: Lane,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        let span = || Vec::with_capacity(MAX_SPAN);
+        Self { channels: [span(), span()], middle: span(), lane: [0.0; _] }
+    }
 }
 
 pub(super) struct Voice {
     pub id: VoiceId,
-    clip: Clip,
+    source: Source,
     play: Play,
-    cursor: Cursor,
-    state: State,
-    /// Left and right, as the last block ended.
-    gains: Vec2,
-    target: Vec2,
+    /// Absent until it is first heard, when its values jump to their targets.
+    cursor: Option<Cursor>,
+    fade: Fade,
+    /// The left gain, the right gain and the pitch, as the last block ended.
+    values: Vec3,
+    targets: Vec3,
 }
 
 impl Voice {
-    pub fn new(id: VoiceId, clip: Clip, play: Play, mix_rate: u32, listener: &Listener) -> Self {
-        let speed = f64::from(play.pitch) * f64::from(clip.sample_rate()) / f64::from(mix_rate);
-        let cursor = Cursor::new(speed, play.looping);
-        let gains = Vec2::splat(play.volume);
-        let state = State::Starting;
-        let mut voice = Self { id, clip, play, cursor, state, gains, target: gains };
-        voice.follow(listener);
+    pub fn new(id: VoiceId, source: Source, play: Play, levels: &Levels) -> Self {
+        let (fade, values) = (Fade::rising(play.fade_in), Vec3::ZERO);
+        let mut voice = Self { id, source, play, cursor: None, fade, values, targets: values };
+        voice.follow(levels);
         voice
     }
 
-    pub fn follow(&mut self, listener: &Listener) {
-        if let Some(position) = self.play.position {
-            self.target = listener.gains(position, self.play.radius) * self.play.volume;
-            if self.state == State::Starting {
-                self.gains = self.target;
-            }
-        }
+    pub fn into_source(self) -> Source {
+        self.source
     }
 
-    pub fn stop(&mut self) {
-        self.state = match self.state {
-            State::Starting => State::Stopping(0.0),
-            State::Playing => State::Stopping(1.0),
-            stopping => stopping,
+    pub fn follow(&mut self, levels: &Levels) {
+        let Play { volume, pitch, position, radius, bus, .. } = self.play;
+        let bus = levels.buses[usize::from(bus.unwrap_or(Bus::EFFECTS).0)];
+        let ears = position.map_or(Vec2::ONE, |position| levels.listener.gains(position, radius));
+        self.targets = (ears * (volume * bus * levels.master)).extend(pitch);
+    }
+
+    /// A change to a number that is not finite is ignored.
+    pub fn change(&mut self, change: Change, levels: &Levels) {
+        let play = match change {
+            Change::Position(position) => Play { position: Some(position), ..self.play },
+            Change::Pitch(pitch) => self.play.pitch(pitch),
+            Change::Volume(volume) => self.play.volume(volume),
+            Change::FadeOut(seconds) => return self.fade_out(seconds),
         };
+        self.play = play.checked().unwrap_or(self.play);
+        self.follow(levels);
     }
 
-    pub fn is_stopping(&self) -> bool {
-        matches!(self.state, State::Stopping(_))
+    pub fn fade_out(&mut self, seconds: f32) {
+        if self.cursor.is_some() { self.fade.fall(seconds) } else { self.fade.cut() }
+    }
+
+    /// Whether it is so near its end that it does not count against the cap.
+    pub fn is_leaving(&self) -> bool {
+        self.fade.is_quick()
     }
 
     pub fn has_ended(&self) -> bool {
-        self.fade() == 0.0 || self.cursor.has_ended()
+        let is_over = |cursor: &Cursor| self.source.is_over(cursor.frame(), self.play.looping);
+        self.fade.peak() == 0.0 || self.cursor.as_ref().is_some_and(is_over)
     }
 
-    /// The loudest that it has yet to be, so that a dying tail ranks below a fresh attack.
+    pub fn is_fed(&self) -> bool {
+        !matches!(&self.source, Source::Stream(stream) if !stream.is_fed() && !self.has_ended())
+    }
+
+    /// The loudest that it has yet to be, so that a dying tail ranks below a fresh attack. A stream
+    /// outranks every clip, since music that was dropped would not come back.
     pub fn loudness(&self) -> f32 {
-        self.target.length() * self.fade() * self.clip.peak_from(self.cursor.earliest_frame_ahead())
+        let Source::Clip(clip) = &self.source else { return f32::INFINITY };
+        let next = self.cursor.as_ref().filter(|_| !self.play.looping).map_or(0, Cursor::frame);
+        self.targets.xy().length() * self.fade.peak() * clip.peak_from(next as usize)
     }
 
-    pub fn add_to(&mut self, sum: &mut [Lane; 2], scratch: &mut [Lane; 2], pace: Pace) {
-        let from = self.gains * self.fade();
-        self.step_gains(pace);
-        let to = self.gains * self.fade();
-        let [left, right] = self.read(scratch);
-        add_ramped(&mut sum[0], left, from.x, to.x);
-        add_ramped(&mut sum[1], right, from.y, to.y);
-    }
-
-    fn fade(&self) -> f32 {
-        match self.state {
-            State::Starting | State::Playing => 1.0,
-            State::Stopping(left) => left,
+    /// Adds its part of the block that begins at `now`.
+    pub fn add_to(&mut self, sum: &mut [Lane; 2], now: Moment, scratch: &mut Scratch) {
+        let delay = self.play.start.map_or(0, |start| start.0.saturating_sub(now.0));
+        if delay >= BLOCK_FRAMES as u64 || self.has_ended() {
+            return;
         }
-    }
-
-    fn step_gains(&mut self, pace: Pace) {
-        let gap = self.target - self.gains;
-        self.gains = Vec2::select(
-            gap.abs().cmplt(Vec2::splat(SETTLED)),
-            self.target,
-            self.gains + gap * pace.glide,
-        );
-        self.state = match self.state {
-            State::Starting | State::Playing => State::Playing,
-            State::Stopping(left) => State::Stopping((left - pace.fade).max(0.0)),
-        };
-    }
-
-    /// The next block of the clip, for the left and the right.
-    fn read<'a>(&mut self, scratch: &'a mut [Lane; 2]) -> [&'a Lane; 2] {
-        if !self.clip.is_stereo() {
-            self.cursor.read::<1>(self.clip.samples().as_chunks().0, scratch);
-            return [&scratch[0]; 2];
+        if let Source::Stream(stream) = &mut self.source
+            && !stream.can_play()
+        {
+            if self.fade.is_falling() {
+                self.fade.cut();
+            }
+            return;
         }
-        self.cursor.read::<2>(self.clip.samples().as_chunks().0, scratch);
-        let [left, right] = scratch;
-        if self.play.position.is_none() {
-            return [left, right];
-        }
+        let delay = delay as usize;
+        let frames = BLOCK_FRAMES - delay;
+        let [from, to] = self.glide(frames);
+        let cursor = self.cursor.as_mut().expect("the first glide starts it");
+
+        let Scratch { channels, middle, lane } = scratch;
+        let lane = &mut lane[..frames];
+        let (mut left, mut right) =
+            self.source.read(cursor.span(frames), self.play.looping, channels);
         // A point in the world has no width.
-        left.iter_mut().zip(right).for_each(|(left, right)| *left = 0.5 * (*left + *right));
-        [left, left]
+        if let Some(right) = right.take_if(|_| self.play.position.is_some()) {
+            middle.clear();
+            middle.extend(left.iter().zip(right).map(|(left, right)| 0.5 * (left + right)));
+            left = middle;
+        }
+        if [from, to] != [Vec2::ZERO; 2] {
+            cursor.read(left, lane);
+            add_ramped(&mut sum[0][delay..], lane, from.x, to.x);
+            right.inspect(|right| cursor.read(right, lane));
+            add_ramped(&mut sum[1][delay..], lane, from.y, to.y);
+        }
+        cursor.advance(frames);
+    }
+
+    /// Moves its values on by a block of `frames`, and returns the gains before and after.
+    fn glide(&mut self, frames: usize) -> [Vec2; 2] {
+        let before = if self.cursor.is_some() { self.values } else { self.targets };
+        let gap = self.targets - before;
+        let is_settled = gap.abs().cmplt(SETTLED * self.targets.max(Vec3::ONE));
+        self.values = Vec3::select(is_settled, self.targets, before + gap * GLIDE);
+
+        let rate = f64::from(self.source.sample_rate()) / f64::from(SAMPLE_RATE);
+        let speed = f64::from(self.values.z) * rate;
+        match &mut self.cursor {
+            None => self.cursor = Some(Cursor::new(speed)),
+            Some(cursor) if before.z != self.values.z => cursor.set_speed(speed),
+            Some(_) => {}
+        }
+        let from = before.xy() * self.fade.level();
+        self.fade.advance(frames);
+        [from, self.values.xy() * self.fade.level()]
     }
 }
 
-fn add_ramped(sum: &mut Lane, samples: &Lane, from: f32, to: f32) {
+fn add_ramped(sum: &mut [f32], samples: &[f32], from: f32, to: f32) {
+    let change = (to - from) * (BLOCK_FRAMES as f32 / sum.len() as f32);
     for ((sum, sample), progress) in sum.iter_mut().zip(samples).zip(&RAMP) {
-        *sum += sample * (from + (to - from) * progress);
+        *sum += sample * (from + change * progress);
     }
 }

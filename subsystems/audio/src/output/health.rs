@@ -1,8 +1,8 @@
-//! Tells a device that is gone from one that only grumbles.
+//! Tells a device that is gone from one that only grumbles, and keeps either from taking a core.
 //!
-//! ALSA's PulseAudio plugin reports errors by the thousand while it works. When its server dies it
-//! reports the same kind, for ever, in a loop that takes a whole core. The difference is whether it
-//! still takes samples.
+//! ALSA's PulseAudio plugin fails until its stream has started, and for ever once its server has
+//! died, with the same error. cpal tries again at once, on a thread of high priority. So after a run
+//! of errors that thread is held, and gets one more try at each tick of the clock that stands in.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -10,16 +10,25 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use rodio::cpal::ErrorKind;
+use tactus_platform::Parker;
+
+use crate::link::Shared;
 
 /// Longer than an idle sound server takes to start a stream.
-const PATIENCE: Duration = Duration::from_secs(3);
+pub(super) const PATIENCE: Duration = Duration::from_secs(3);
 
-/// Both flags are relaxed: neither publishes anything else, and the doorbell that follows a loss
-/// orders that store before the audio thread's load.
+/// Errors in a row, with no samples taken between them, after which a device is failing.
+pub(super) const LONGEST_RUN: u32 = 32;
+
+/// The flags are relaxed: none publishes anything else, and a wake-up follows each that must be
+/// acted on.
 #[derive(Default)]
 pub(super) struct Health {
     progressed: AtomicBool,
+    failing: AtomicBool,
     lost: AtomicBool,
+    closing: AtomicBool,
+    held: Parker,
 }
 
 impl Health {
@@ -28,56 +37,67 @@ impl Health {
         self.progressed.store(true, Relaxed);
     }
 
+    /// Whether its thread has been held since the last call.
+    pub fn take_failing(&self) -> bool {
+        self.failing.swap(false, Relaxed)
+    }
+
     pub fn is_lost(&self) -> bool {
         self.lost.load(Relaxed)
     }
+
+    pub fn nudge(&self) {
+        self.held.unpark();
+    }
+
+    /// Lets the device's thread go, so that it can be joined.
+    pub fn close(&self) {
+        self.closing.store(true, Relaxed);
+        self.nudge();
+    }
 }
 
-/// Judges a device's errors as they come.
+/// Judges a device's errors as they come, on the device's thread.
 pub(super) struct ErrorWatch {
     health: Arc<Health>,
-    /// The first error since the device last took samples.
-    failing_since: Option<Instant>,
+    shared: Arc<Shared>,
+    /// The time of the first error since the device last took samples, and the number since.
+    run: Option<(Instant, u32)>,
 }
 
 impl ErrorWatch {
-    pub fn new(health: Arc<Health>) -> Self {
-        Self { health, failing_since: None }
+    pub fn new(health: Arc<Health>, shared: Arc<Shared>) -> Self {
+        Self { health, shared, run: None }
     }
 
-    /// Returns true if the device is lost.
-    pub fn note(&mut self, error: ErrorKind, now: Instant) -> bool {
-        if self.health.progressed.swap(false, Relaxed) {
-            self.failing_since = None;
+    pub fn handle(&mut self, error: ErrorKind) {
+        if self.judge(error, Instant::now()) && !self.health.closing.load(Relaxed) {
+            self.health.held.park(None);
         }
-        let lost = matches!(error, ErrorKind::DeviceNotAvailable | ErrorKind::StreamInvalidated)
-            || now - *self.failing_since.get_or_insert(now) >= PATIENCE;
-        self.health.lost.fetch_or(lost, Relaxed);
-        lost
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn errors_mean_a_loss_only_when_no_samples_are_taken_between_them() {
-        let health = Arc::new(Health::default());
-        let mut watch = ErrorWatch::new(health.clone());
-        let start = Instant::now();
-        for turn in 0..5 {
-            health.note_progress();
-            assert!(!watch.note(ErrorKind::BackendError, start + PATIENCE * turn));
+    /// Returns true if the device is failing.
+    pub fn judge(&mut self, error: ErrorKind, now: Instant) -> bool {
+        let progressed = self.health.progressed.swap(false, Relaxed);
+        if progressed {
+            self.run = None;
         }
-        assert!(!health.is_lost());
-        assert!(watch.note(ErrorKind::BackendError, start + PATIENCE * 5) && health.is_lost());
-    }
-
-    #[test]
-    fn an_unplugged_device_is_lost_at_once() {
-        assert!(
-            ErrorWatch::new(Arc::default()).note(ErrorKind::DeviceNotAvailable, Instant::now())
-        );
+        if error == ErrorKind::Xrun && progressed {
+            self.shared.count_underrun();
+        }
+        let (since, errors) = self.run.get_or_insert((now, 0));
+        *errors = errors.saturating_add(1);
+        let is_failing = *errors > LONGEST_RUN;
+        if matches!(error, ErrorKind::DeviceNotAvailable | ErrorKind::StreamInvalidated)
+            || (is_failing && now - *since >= PATIENCE)
+        {
+            self.health.lost.store(true, Relaxed);
+            self.shared.ring_keeper();
+        }
+        if *errors == LONGEST_RUN + 1 {
+            self.health.failing.store(true, Relaxed);
+            self.shared.audio_thread.unpark();
+        }
+        is_failing
     }
 }

@@ -4,53 +4,65 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rodio::stream::DeviceSinkConfig;
 use rodio::{ChannelCount, SampleRate};
-use tactus_frame::Doorbell;
+use rtrb::{Consumer, RingBuffer};
 
+use super::Line;
 use super::health::Health;
-use super::ring::Drain;
-use crate::mixer::{BLOCK_FRAMES, Block};
+use crate::link::Shared;
+use crate::mixer::Frame;
 
-const SILENCE: Block = [[0.0; 2]; BLOCK_FRAMES];
+/// The audio thread is woken each time that this many frames have gone. A source is not told where
+/// a callback ends, and waking a thread that is awake costs one atomic swap.
+const WAKE_FRAMES: u32 = 60;
 
 /// Plays the ring, and silence when that is dry. It never locks or allocates.
 pub(super) struct RingSource {
-    drain: Drain,
-    doorbell: Doorbell,
+    ring: Consumer<Frame>,
     health: Arc<Health>,
-    /// The room in the ring at which the audio thread is woken.
-    refill_blocks: usize,
+    shared: Arc<Shared>,
     sample_rate: SampleRate,
     /// rodio would fit stereo to a single speaker by dropping the right channel.
-    mono: bool,
-    block: Block,
-    /// The next sample of `block`.
-    at: usize,
+    is_mono: bool,
+    is_dry: bool,
+    frames_since_wake: u32,
+    right: Option<f32>,
 }
 
 impl RingSource {
+    /// Makes both ends of a ring of `frames`.
     pub fn new(
-        drain: Drain,
-        doorbell: Doorbell,
+        frames: usize,
+        (sample_rate, channels): (SampleRate, ChannelCount),
         health: Arc<Health>,
-        refill_blocks: usize,
-        device: &DeviceSinkConfig,
-    ) -> Self {
-        let (sample_rate, mono) = (device.sample_rate(), device.channel_count().get() == 1);
-        Self { drain, doorbell, health, refill_blocks, sample_rate, mono, block: SILENCE, at: 0 }
+        shared: Arc<Shared>,
+    ) -> (Self, Line) {
+        let (producer, ring) = RingBuffer::new(frames);
+        let line = Line::new(producer, sample_rate.get(), health.clone());
+        // The silence before the first frame is not a gap.
+        let (is_mono, is_dry) = (channels.get() == 1, true);
+        let (frames_since_wake, right) = (0, None);
+        (
+            Self { ring, health, shared, sample_rate, is_mono, is_dry, frames_since_wake, right },
+            line,
+        )
     }
 
-    fn take_block(&mut self) {
-        self.block = self.drain.pop().unwrap_or(SILENCE);
-        self.at = 0;
-        self.health.note_progress();
-        if self.mono {
-            self.block = self.block.map(|[left, right]| [0.5 * (left + right); 2]);
+    /// A gap counts once, however long it is.
+    fn next_frame(&mut self) -> Frame {
+        let frame = self.ring.pop().ok();
+        if frame.is_none() && !self.is_dry {
+            self.shared.count_underrun();
         }
-        if self.drain.room() >= self.refill_blocks {
-            self.doorbell.ring();
+        self.is_dry = frame.is_none();
+        self.frames_since_wake += 1;
+        if self.frames_since_wake == WAKE_FRAMES.min(self.ring.buffer().capacity() as u32 / 2) {
+            self.frames_since_wake = 0;
+            self.health.note_progress();
+            self.shared.audio_thread.unpark();
         }
+        let [left, right] = frame.unwrap_or_default();
+        if self.is_mono { [0.5 * (left + right); 2] } else { [left, right] }
     }
 }
 
@@ -58,11 +70,11 @@ impl Iterator for RingSource {
     type Item = f32;
 
     fn next(&mut self) -> Option<f32> {
-        if self.at == self.block.as_flattened().len() {
-            self.take_block();
-        }
-        self.at += 1;
-        Some(self.block.as_flattened()[self.at - 1])
+        self.right.take().or_else(|| {
+            let [left, right] = self.next_frame();
+            self.right = Some(right);
+            Some(left)
+        })
     }
 }
 

@@ -2,92 +2,86 @@
 
 use std::error::Error;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rodio::cpal::traits::{DeviceTrait, HostTrait};
-use rodio::cpal::{self, BufferSize, ErrorKind};
+use rodio::cpal::{self, BufferSize, ErrorKind, SupportedBufferSize};
 use rodio::{DeviceSinkBuilder, DeviceSinkError, MixerDeviceSink};
-use tactus_frame::Doorbell;
 
+use super::Line;
 use super::health::{ErrorWatch, Health};
-use super::ring::{Feed, PERIOD, Underruns, blocks_in, ring};
 use super::source::RingSource;
-use crate::mixer::BLOCK_FRAMES;
+use crate::clock::{duration_of, frames_in};
+use crate::link::Shared;
 
-/// A device may take both of its periods at once; a third gives the mixer time to answer.
-const RING_PERIODS: usize = 3;
+/// cpal gives a device a buffer of two periods.
+const DEVICE_PERIODS: u64 = 2;
+
+/// A device that has fallen behind takes its whole buffer at once.
+const RING_PERIODS: u64 = DEVICE_PERIODS;
 
 /// What a device that insists on a period of its own is assumed to take at most.
 const LONG_PERIOD: Duration = Duration::from_millis(50);
 
 pub(crate) struct Speakers {
-    pub feed: Feed,
-    stream: MixerDeviceSink,
+    _stream: MixerDeviceSink,
     health: Arc<Health>,
+    latency: Duration,
 }
 
 impl Speakers {
     /// The error is the reason in one line.
-    pub fn open(doorbell: &Doorbell, underruns: &Underruns) -> Result<Self, String> {
+    pub fn open(shared: &Arc<Shared>) -> Result<(Self, Line), String> {
         silence_alsa();
-        Self::open_default(doorbell, underruns).map_err(describe)
+        Self::open_default(shared).map_err(describe)
     }
 
-    pub fn sample_rate(&self) -> u32 {
-        self.stream.config().sample_rate().get()
+    pub fn latency(&self) -> Duration {
+        self.latency
     }
 
     pub fn is_lost(&self) -> bool {
         self.health.is_lost()
     }
 
-    fn open_default(doorbell: &Doorbell, underruns: &Underruns) -> Result<Self, DeviceSinkError> {
+    fn open_default(shared: &Arc<Shared>) -> Result<(Self, Line), DeviceSinkError> {
         let device = cpal::default_host().default_output_device();
         let device = device.ok_or(DeviceSinkError::NoDevice)?;
         let config = device.default_output_config();
         let config = config.map_err(DeviceSinkError::DefaultSinkConfigError)?;
         let health = Arc::new(Health::default());
         let open_stream = |buffer_size| {
+            let mut watch = ErrorWatch::new(health.clone(), shared.clone());
             DeviceSinkBuilder::default()
                 .with_device(device.clone())
                 .with_supported_config(&config)
                 .with_buffer_size(buffer_size)
-                .with_error_callback(on_error(health.clone(), doorbell.clone(), underruns.clone()))
+                .with_error_callback(move |error: cpal::Error| watch.handle(error.kind()))
                 .open_stream()
         };
 
-        let period = blocks_in(PERIOD, config.sample_rate());
-        let (mut stream, period) =
-            match open_stream(BufferSize::Fixed((period * BLOCK_FRAMES) as u32)) {
-                Ok(stream) => (stream, period),
-                Err(_) => {
-                    let period = blocks_in(LONG_PERIOD, config.sample_rate());
-                    (open_stream(BufferSize::Default)?, period)
-                }
-            };
+        let rate = config.sample_rate();
+        let mut period = frames_in(shared.settings.latency, rate) / (DEVICE_PERIODS + RING_PERIODS);
+        if let SupportedBufferSize::Range { min, .. } = *config.buffer_size() {
+            period = period.max(min.into());
+        }
+        let (mut stream, period) = match open_stream(BufferSize::Fixed(period as u32)) {
+            Ok(stream) => (stream, period),
+            Err(_) => (open_stream(BufferSize::Default)?, frames_in(LONG_PERIOD, rate)),
+        };
         stream.log_on_drop(false);
-        let (feed, drain) = ring(RING_PERIODS * period, underruns.clone());
-        let source =
-            RingSource::new(drain, doorbell.clone(), health.clone(), period, stream.config());
+        let format = (stream.config().sample_rate(), stream.config().channel_count());
+        let frames = (RING_PERIODS * period) as usize;
+        let (source, line) = RingSource::new(frames, format, health.clone(), shared.clone());
         stream.mixer().add(source);
-        Ok(Self { feed, stream, health })
+        let latency = duration_of((DEVICE_PERIODS + RING_PERIODS) * period, rate);
+        Ok((Self { _stream: stream, health, latency }, line))
     }
 }
 
-/// Runs on the device's thread.
-fn on_error(
-    health: Arc<Health>,
-    doorbell: Doorbell,
-    underruns: Underruns,
-) -> impl FnMut(cpal::Error) + Send {
-    let mut watch = ErrorWatch::new(health);
-    move |error| {
-        if error.kind() == ErrorKind::Xrun {
-            underruns.count();
-        }
-        if watch.note(error.kind(), Instant::now()) {
-            doorbell.ring();
-        }
+impl Drop for Speakers {
+    fn drop(&mut self) {
+        self.health.close();
     }
 }
 

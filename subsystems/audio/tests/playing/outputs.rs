@@ -1,17 +1,9 @@
 //! The audio thread with the outputs that need no sound device.
 
 use glam::Vec3;
-use tactus_audio::{Audio, AudioSettings, AudioThread, Clip, Output, Play};
-use tactus_platform::{Role, ThreadSpec};
+use tactus_audio::{Clip, Output, Play};
 
-fn start(output: Output, record: bool) -> AudioThread {
-    let spec = ThreadSpec::new("audio", Role::Audio);
-    AudioThread::start(spec, AudioSettings { output, record }).unwrap()
-}
-
-fn take(audio: &Audio) -> Vec<i16> {
-    audio.take_recording().wait().unwrap().samples
-}
+use crate::{start, take};
 
 /// Rises by one step of a 16-bit sample each frame, so that a lost or repeated frame shows.
 fn staircase() -> Clip {
@@ -81,6 +73,7 @@ fn real_time_plays_a_clip_through_by_the_clock_alone() {
     let audio = thread.audio();
     let info = audio.output().wait().unwrap();
     assert_eq!((info.output, info.sample_rate, info.fallback), (Output::RealTime, 48_000, None));
+    assert_eq!(info.latency.as_millis(), 20);
 
     audio.play(&staircase(), Play::default());
     let mut left = Vec::new();
@@ -88,4 +81,30 @@ fn real_time_plays_a_clip_through_by_the_clock_alone() {
         left.extend(take(&audio).into_iter().step_by(2).filter(|&sample| sample != 0));
     }
     assert!(left.into_iter().eq(1..=10_000));
+}
+
+#[test]
+fn a_flood_of_commands_keeps_its_order_and_a_long_step_is_recorded_whole() {
+    let thread = start(Output::Stepped, true);
+    let (audio, clip) = (thread.audio(), staircase());
+    for _ in 0..20_000 {
+        audio.stop(audio.play(&clip, Play::default()));
+    }
+    audio.play(&clip, Play::default());
+    audio.advance(30.0);
+    let samples = take(&audio);
+    assert_eq!(samples.len(), 2 * 30 * 48_000);
+    assert!(samples.into_iter().step_by(2).filter(|&sample| sample != 0).eq(1..=10_000));
+    assert_eq!((audio.backlog(), audio.underruns()), (0, 0));
+}
+
+#[test]
+fn a_question_is_answered_if_it_was_asked_before_the_thread_stopped_and_fails_after() {
+    let thread = start(Output::Stepped, true);
+    let audio = thread.audio();
+    audio.advance(1.0);
+    let recording = audio.take_recording();
+    drop(thread);
+    assert_eq!(recording.wait().unwrap().samples.len(), 2 * 48_000);
+    assert!(audio.output().wait().is_err());
 }
