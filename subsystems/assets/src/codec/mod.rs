@@ -1,56 +1,100 @@
-//! Turns the bytes of a sound file into a [`Sound`]. Nothing here reads a file.
+//! Turns the bytes of a sound file into samples, all at once or piece by piece.
 //!
 //! symphonia splits the stream into packets and decodes them. The file for each container adds
 //! what it leaves out: telling a truncated file from a streamed one, and naming a foreign codec.
 
 mod mp3;
 mod ogg;
+mod pages;
+mod reader;
+mod span;
 mod stream;
 mod wav;
 
 use std::io::{Cursor, ErrorKind, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatOptions, FormatReader};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 use symphonia::default::formats::{FlacReader, MpaReader, OggReader, WavReader};
-use tactus_jobs::pause;
+use tactus_jobs::{checkpoint, is_cancelled};
 
-use self::stream::{Progress, Stream};
+pub use self::reader::SoundReader;
+use self::span::Span;
+use self::stream::Stream;
 use crate::error::{Fault, malformed};
-use crate::format::SoundFormat;
+use crate::format::{Format, SoundFormat, identify};
+use crate::limits::SOUND_SAMPLES;
 use crate::sound::Sound;
 
-pub(crate) async fn decode(format: SoundFormat, content: &[u8]) -> Result<Sound, Fault> {
-    let content = if format == SoundFormat::Mp3 { mp3::without_end_tags(content) } else { content };
-    let mut stream = contain_panic(|| Stream::new(format, open(format, content)?))?;
-    while contain_panic(|| stream.decode_packet())? == Progress::More {
-        pause().await;
+/// More than any format needs to be told apart, and than most files have in leading tags.
+const HEAD_BYTES: u64 = 4096;
+
+impl Sound {
+    /// Decodes a whole WAV, FLAC, Ogg Vorbis or MP3 file.
+    ///
+    /// It calls [`checkpoint`] at each packet, and stops there if its job [`is_cancelled`].
+    pub fn decode(file: &[u8]) -> Result<Self, Fault> {
+        let mut stream = Stream::open(Span::whole(Arc::new(file), file.len() as u64))?;
+        SOUND_SAMPLES.check(stream.declared_samples())?;
+        let mut sound = stream.piece().clone();
+        while let Some(piece) = stream.next_piece()? {
+            SOUND_SAMPLES.check((sound.samples.len() + piece.samples.len()) as u64)?;
+            sound.samples.extend(&piece.samples);
+            checkpoint();
+            if is_cancelled() {
+                return Err(Fault::Cancelled);
+            }
+        }
+        sound.samples.shrink_to_fit();
+        Ok(sound)
     }
-    if format == SoundFormat::Mp3 {
-        mp3::check_last_frame(content, stream.packet_bytes())?;
-    }
-    stream.finish()
 }
 
-fn open(format: SoundFormat, content: &[u8]) -> Result<Box<dyn FormatReader + '_>, Fault> {
+/// Returns the format, and the file without the tags at its ends.
+fn content(file: Span) -> Result<(SoundFormat, Span), Fault> {
+    let mut length = HEAD_BYTES;
+    loop {
+        let head = file.peek(0, length)?;
+        let has_more = head.len() as u64 == length;
+        match identify(&head) {
+            // The leading tags run past the head, or so nearly that what follows them is unclear.
+            Err(Fault::Truncated(_)) if has_more => {}
+            Ok((_, rest)) if has_more && (rest.len() as u64) < HEAD_BYTES / 2 => {}
+            Err(fault) => return Err(fault),
+            Ok((Format::Sound(format), rest)) => {
+                let content = file.part((head.len() - rest.len()) as u64..file.len());
+                let is_mp3 = format == SoundFormat::Mp3;
+                return Ok((
+                    format,
+                    if is_mp3 { mp3::without_end_tags(content)? } else { content },
+                ));
+            }
+            Ok(_) => return Err(Fault::ModelAsSound),
+        }
+        length *= 2;
+    }
+}
+
+fn open<'a>(format: SoundFormat, content: Span<'a>) -> Result<Box<dyn FormatReader + 'a>, Fault> {
     fn source<'a>(source: impl MediaSource + 'a) -> MediaSourceStream<'a> {
         MediaSourceStream::new(Box::new(source), Default::default())
     }
     let options = FormatOptions::default();
     Ok(match format {
         SoundFormat::Wav => {
-            let (header, data) = wav::normalise(content)?;
+            let (header, data) = wav::normalise(&content)?;
             let file = ReadOnlySource::new(Cursor::new(header).chain(data));
             Box::new(WavReader::try_new(source(file), options).map_err(fault)?)
         }
         SoundFormat::Flac => {
-            Box::new(FlacReader::try_new(source(Cursor::new(content)), options).map_err(fault)?)
+            Box::new(FlacReader::try_new(source(content), options).map_err(fault)?)
         }
         SoundFormat::Ogg => {
-            ogg::check_codec(content)?;
-            Box::new(OggReader::try_new(source(Cursor::new(content)), options).map_err(fault)?)
+            ogg::check_codec(&content)?;
+            Box::new(OggReader::try_new(source(content), options).map_err(fault)?)
         }
         // If it could seek, the reader would guess a length from the bit rate and stop there.
         SoundFormat::Mp3 => Box::new(

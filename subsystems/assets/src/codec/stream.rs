@@ -4,88 +4,99 @@ use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatReader, TrackType};
 
-use super::{fault, mp3};
+use super::span::Span;
+use super::{contain_panic, content, fault, mp3, open};
 use crate::error::{Fault, malformed};
 use crate::format::SoundFormat;
-use crate::limits::SOUND_SAMPLES;
 use crate::sound::Sound;
-
-#[derive(PartialEq)]
-pub(super) enum Progress {
-    More,
-    Done,
-}
 
 pub(super) struct Stream<'a> {
     format: SoundFormat,
+    content: Span<'a>,
     reader: Box<dyn FormatReader + 'a>,
     track: Track,
-    packet_bytes: usize,
-    sound: Sound,
+    /// The size of all the packets read so far.
+    packet_bytes: u64,
+    piece: Sound,
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(format: SoundFormat, reader: Box<dyn FormatReader + 'a>) -> Result<Self, Fault> {
-        let track = Track::open(format, &*reader)?;
-        let Track { sample_rate, channels, .. } = track;
-        let sound = Sound { sample_rate, channels, samples: Vec::new() };
-        Ok(Self { format, reader, track, packet_bytes: 0, sound })
+    pub fn open(file: Span<'a>) -> Result<Self, Fault> {
+        let (format, content) = content(file)?;
+        contain_panic(|| {
+            let reader = open(format, content.clone())?;
+            let track = Track::open(format, &*reader)?;
+            let Track { sample_rate, channels, .. } = track;
+            let piece = Sound { sample_rate, channels, samples: Vec::new() };
+            Ok(Self { format, content, reader, track, packet_bytes: 0, piece })
+        })
     }
 
-    pub fn decode_packet(&mut self) -> Result<Progress, Fault> {
+    pub fn declared_samples(&self) -> u64 {
+        self.track.least_frames.saturating_mul(self.track.channels.into())
+    }
+
+    /// The last packet's samples, and none before the first.
+    pub fn piece(&self) -> &Sound {
+        &self.piece
+    }
+
+    /// The next packet's samples, of which there may be none, or `None` at the end of a whole file.
+    pub fn next_piece(&mut self) -> Result<Option<&Sound>, Fault> {
+        self.piece.samples.clear();
+        if contain_panic(|| self.decode_packet())? {
+            return Ok(Some(&self.piece));
+        }
+        self.check_whole().map(|()| None)
+    }
+
+    /// Returns false at the end.
+    fn decode_packet(&mut self) -> Result<bool, Fault> {
         let packet = match self.reader.next_packet() {
             Ok(Some(packet)) if packet.track_id == self.track.id => packet,
-            Ok(Some(_)) => return Ok(Progress::More),
-            Ok(None) => return Ok(Progress::Done),
+            Ok(other) => return Ok(other.is_some()),
             // A chained Ogg file has begun its next stream.
             Err(Error::ResetRequired) => {
                 self.track = Track::open(self.format, &*self.reader)?;
-                return Ok(Progress::More);
+                return Ok(true);
             }
             Err(error) => return Err(fault(error)),
         };
-        self.packet_bytes += packet.data.len();
+        self.packet_bytes += packet.data.len() as u64;
         let decoded = match self.track.decoder.decode(&packet) {
             Ok(decoded) => decoded,
             // MP3 has no container, so stray bytes between frames can pass for a frame.
-            Err(Error::DecodeError(_)) if self.format == SoundFormat::Mp3 => {
-                return Ok(Progress::More);
-            }
+            Err(Error::DecodeError(_)) if self.format == SoundFormat::Mp3 => return Ok(true),
             Err(error) => return Err(fault(error)),
         };
-        let Sound { sample_rate, channels, samples } = &mut self.sound;
+        let Sound { sample_rate, channels, samples } = &mut self.piece;
         if decoded.spec().rate() != *sample_rate || decoded.num_planes() != usize::from(*channels) {
             return Err(Fault::Unsupported("a change of sample rate or channel count".into()));
         }
 
-        let start = samples.len();
-        let end = start + decoded.samples_interleaved();
-        SOUND_SAMPLES.check(end as u64)?;
-        samples.resize(end, 0.0);
-        decoded.copy_to_slice_interleaved(&mut samples[start..]);
-        if !samples[start..].iter().all(|sample| sample.is_finite()) {
+        samples.resize(decoded.samples_interleaved(), 0.0);
+        decoded.copy_to_slice_interleaved(&mut samples[..]);
+        if !samples.iter().all(|sample| sample.is_finite()) {
             return Err(malformed!("a sample is not finite"));
         }
         self.track.frames += decoded.frames() as u64;
-        Ok(Progress::More)
+        Ok(true)
     }
 
-    /// The size of all the packets read so far.
-    pub fn packet_bytes(&self) -> usize {
-        self.packet_bytes
-    }
-
-    pub fn finish(mut self) -> Result<Sound, Fault> {
-        let Track { frames, least_frames, .. } = self.track;
+    fn check_whole(&self) -> Result<(), Fault> {
+        let (Track { frames, least_frames, .. }, is_mp3) =
+            (&self.track, self.format == SoundFormat::Mp3);
+        if is_mp3 {
+            mp3::check_last_frame(&self.content, self.packet_bytes)?;
+        }
         if frames < least_frames {
             let shortfall = format!("only {frames} of its {least_frames} frames are intact");
             return Err(Fault::Truncated(shortfall));
         }
-        if self.sound.samples.is_empty() && self.format == SoundFormat::Mp3 {
+        if is_mp3 && *frames == 0 {
             return Err(malformed!("it holds no MP3 frame that decodes"));
         }
-        self.sound.samples.shrink_to_fit();
-        Ok(self.sound)
+        Ok(())
     }
 }
 
@@ -112,7 +123,6 @@ impl Track {
             return Err(malformed!("its sample rate or channel count is zero"));
         }
         let declared = track.num_frames.unwrap_or(0);
-        SOUND_SAMPLES.check(declared.saturating_mul(channels.into()))?;
         let least_frames = match (format, track.delay) {
             (SoundFormat::Mp3, None) => declared.saturating_sub(mp3::COUNT_SLACK),
             _ => declared,
