@@ -19,7 +19,7 @@ use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatOptions, FormatReader};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 use symphonia::default::formats::{FlacReader, MpaReader, OggReader, WavReader};
-use tactus_jobs::{checkpoint, is_cancelled};
+use tactus_jobs::pause;
 
 pub use self::reader::SoundReader;
 use self::span::Span;
@@ -32,25 +32,18 @@ use crate::sound::Sound;
 /// More than any format needs to be told apart, and than most files have in leading tags.
 const HEAD_BYTES: u64 = 4096;
 
-impl Sound {
-    /// Decodes a whole WAV, FLAC, Ogg Vorbis or MP3 file.
-    ///
-    /// It calls [`checkpoint`] at each packet, and stops there if its job [`is_cancelled`].
-    pub fn decode(file: &[u8]) -> Result<Self, Fault> {
-        let mut stream = Stream::open(Span::whole(Arc::new(file), file.len() as u64))?;
-        SOUND_SAMPLES.check(stream.declared_samples())?;
-        let mut sound = stream.piece().clone();
-        while let Some(piece) = stream.next_piece()? {
-            SOUND_SAMPLES.check((sound.samples.len() + piece.samples.len()) as u64)?;
-            sound.samples.extend(&piece.samples);
-            checkpoint();
-            if is_cancelled() {
-                return Err(Fault::Cancelled);
-            }
-        }
-        sound.samples.shrink_to_fit();
-        Ok(sound)
+/// Decodes a whole file, with a [`pause`] at each packet. It awaits nothing else.
+pub(crate) async fn decode(file: &[u8]) -> Result<Sound, Fault> {
+    let mut stream = Stream::open(Span::whole(Arc::new(file), file.len() as u64))?;
+    SOUND_SAMPLES.check(stream.declared_samples())?;
+    let mut sound = stream.piece().clone();
+    while let Some(piece) = stream.next_piece()? {
+        SOUND_SAMPLES.check((sound.samples.len() + piece.samples.len()) as u64)?;
+        sound.samples.extend(&piece.samples);
+        pause().await;
     }
+    sound.samples.shrink_to_fit();
+    Ok(sound)
 }
 
 /// Returns the format, and the file without the tags at its ends.

@@ -13,7 +13,7 @@ use crate::sound::Sound;
 
 /// Reads a sound of any length, holding about a megabyte beside the file's own tags.
 ///
-/// It gives the same samples as [`Sound::decode`]. Damage is found only when it is reached.
+/// It gives the same samples as loading the whole [`Sound`]. Damage is found only when it is reached.
 pub struct SoundReader {
     pages: Arc<Pages>,
     stream: Stream<'static>,

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use tactus_assets::{AssetError, Sound, SoundReader};
+use tactus_assets::{AssetError, SoundReader};
 use tactus_io::IoThread;
 use tactus_jobs::block_on;
 use tactus_platform::{Role, ThreadSpec};
 use tempfile::NamedTempFile;
 
+use crate::rig::Rig;
 use crate::sound_files::*;
 
 fn on_disk(bytes: &[u8]) -> NamedTempFile {
@@ -35,7 +36,7 @@ fn stream_twice(path: &Path, opened: impl FnOnce()) -> Result<[Vec<f32>; 2], Ass
 
 #[track_caller]
 fn assert_streams_as_it_loads(bytes: &[u8]) {
-    let whole = Sound::decode(bytes).unwrap().samples;
+    let whole = Rig::new().sound(bytes).samples;
     let passes = stream_twice(on_disk(bytes).path(), || {}).unwrap();
     assert!(!whole.is_empty() && passes.iter().all(|pass| *pass == whole));
 }
@@ -76,20 +77,4 @@ fn a_file_that_is_cut_short_or_removed_as_it_plays_is_named() {
     };
     fails(&|| file.as_file().set_len(LARGE as u64).unwrap(), "truncated");
     fails(&|| std::fs::remove_file(&file).unwrap(), "cannot read");
-}
-
-#[test]
-fn a_cancelled_job_stops_decoding() {
-    let jobs = tactus_jobs::Jobs::new().unwrap();
-    let (sender, outcome) = std::sync::mpsc::channel();
-    let (started, cancelled) = (tactus_jobs::Event::new("started"), std::sync::mpsc::channel());
-    let has_started = started.handle();
-    let job = jobs.run(tactus_jobs::Tier::Normal, "decode", move || {
-        started.set();
-        cancelled.1.recv().map(|()| sender.send(Sound::decode(&mp3(10))).unwrap())
-    });
-    has_started.wait().unwrap();
-    job.cancel();
-    cancelled.0.send(()).unwrap();
-    assert!(outcome.recv().unwrap().unwrap_err().to_string().contains("cancelled"));
 }
