@@ -19,7 +19,9 @@ use serde::{Deserialize, Serialize};
 use tactus_audio::{AudioSettings, AudioThread, Clip, Output, Play, SAMPLE_RATE};
 use tactus_platform::{Priority, Role, ThreadSpec};
 
+use crate::drivers::{Measured, Scheduler};
 use crate::timing::{Effort, cpu_time};
+use crate::trial::Figures;
 
 const CLIP_RATES: [u32; 4] = [22_050, 32_000, 44_100, 48_000];
 const CLIPS: usize = 16;
@@ -39,8 +41,16 @@ struct Voice {
 }
 
 impl Mixing {
-    pub fn nanos_on_tactus(self, effort: Effort) -> std::io::Result<f64> {
-        let spec = ThreadSpec { priority: Priority::Normal, ..ThreadSpec::new("audio", Role::Audio) };
+    pub fn measure(self, scheduler: Scheduler, effort: Effort) -> Measured {
+        Ok(Figures::of(match scheduler {
+            Scheduler::Rodio => self.nanos_on_rodio(effort),
+            _ => self.nanos_on_tactus(effort)?,
+        }))
+    }
+
+    fn nanos_on_tactus(self, effort: Effort) -> std::io::Result<f64> {
+        let spec =
+            ThreadSpec { priority: Priority::Normal, ..ThreadSpec::new("audio", Role::Audio) };
         let settings = AudioSettings { output: Output::Stepped, ..AudioSettings::default() };
         let thread = AudioThread::start(spec, settings)?;
         let (audio, clips) = (thread.audio(), clips(|rate, samples| Clip::new(rate, 1, samples)));
@@ -58,7 +68,7 @@ impl Mixing {
         }))
     }
 
-    pub fn nanos_on_rodio(self, effort: Effort) -> f64 {
+    fn nanos_on_rodio(self, effort: Effort) -> f64 {
         let [mono, stereo] = [1, 2].map(|channels| NonZero::new(channels).expect("not zero"));
         let hertz = |rate| NonZero::new(rate).expect("not zero");
         let clips = clips(|rate, samples| SamplesBuffer::new(mono, hertz(rate), samples));
