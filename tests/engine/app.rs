@@ -63,7 +63,7 @@ fn mistakes_in_set_up_are_errors_that_name_them() {
     let error = |app: App| app.run_with(unpaced(1)).unwrap_err().to_string();
     assert!(error(App::new("test").draw("show", |_: Res<Forgotten>| ())).contains("Forgotten"));
     assert!(
-        error(App::new("test").load(|content| content.load_model("gone.glb").wait()))
+        error(App::new("test").load(|content| Ok(content.load_model("gone.glb").wait()?)))
             .contains("gone.glb")
     );
     let panics =

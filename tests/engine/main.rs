@@ -1,6 +1,7 @@
 //! Small games built on the public API, as a user would write them.
 
 mod app;
+mod music;
 mod replay;
 
 use tactus::Settings;

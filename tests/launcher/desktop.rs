@@ -1,4 +1,4 @@
-//! A private X server and a private sound server.
+//! A private X server.
 
 use std::io::{BufRead, BufReader};
 use std::process::Command;
@@ -52,37 +52,6 @@ impl Desktop {
         let pixels = dump[dump.len() - 1280 * 720 * 4..].as_chunks::<4>().0;
         RgbImage::from_raw(1280, 720, pixels.iter().flat_map(|&[b, g, r, _]| [r, g, b]).collect())
             .unwrap()
-    }
-
-    /// Starts PulseAudio as the default ALSA device, and records what it plays in `heard.raw`.
-    pub fn listen(&self) -> Option<[Running; 2]> {
-        if !["pulseaudio", "parec"].into_iter().all(|tool| available(tool, is_on_path(tool))) {
-            return None;
-        }
-        let socket = self.folder.path("pulse.socket");
-        let address = format!("unix:{}", socket.display());
-        self.folder
-            .write("alsa.conf", format!("pcm.!default {{ type pulse server \"{address}\" }}"));
-        let mut server = self
-            .folder
-            .command("pulseaudio", "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no");
-        server.env("HOME", self.folder.path("")).args(["-L", "module-null-sink rate=48000", "-L"]);
-        server.arg(format!(
-            "module-native-protocol-unix auth-anonymous=1 socket={}",
-            socket.display()
-        ));
-        let server = Running::start(&mut server);
-        until("the sound server listens", || socket.exists().then_some(()));
-        let record =
-            "-d null.monitor --raw --format=s16le --rate=48000 --latency-msec=50 heard.raw";
-        Some([Running::start(self.folder.command("parec", record).args(["-s", &address])), server])
-    }
-
-    pub fn heard(&self) -> Vec<[i16; 2]> {
-        let bytes = std::fs::read(self.folder.path("heard.raw")).unwrap_or_default();
-        let frame =
-            |&[a, b, c, d]: &[u8; 4]| [i16::from_le_bytes([a, b]), i16::from_le_bytes([c, d])];
-        bytes.as_chunks().0.iter().map(frame).collect()
     }
 }
 

@@ -8,6 +8,8 @@ mod factory;
 mod files;
 mod headless;
 mod real_files;
+mod sound;
+mod sound_server;
 mod support;
 
 #[cfg(target_os = "linux")]

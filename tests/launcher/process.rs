@@ -97,5 +97,17 @@ fn every_thread_is_the_engines_own() {
     });
     names.retain(|name| !name.starts_with("background-") && name != "relief");
     names.sort();
-    assert_eq!(names, ["audio", "coordinator", "io", "tactus", "worker-1", "worker-2", "worker-3"]);
+    assert_eq!(
+        names,
+        [
+            "audio",
+            "audio-keeper",
+            "coordinator",
+            "io",
+            "tactus",
+            "worker-1",
+            "worker-2",
+            "worker-3"
+        ]
+    );
 }

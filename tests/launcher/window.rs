@@ -4,6 +4,7 @@ use image::RgbImage;
 use image::imageops::crop_imm;
 
 use crate::desktop::Desktop;
+use crate::sound_server::SoundServer;
 use crate::support::*;
 
 /// How many of the HUD's three shells are lit.
@@ -66,16 +67,16 @@ fn a_player_fires_scores_drives_restarts_and_quits() {
 #[test]
 fn a_shot_and_its_chain_are_heard_through_the_sound_server() {
     let Some(desktop) = Desktop::start() else { return };
-    let Some(_sound_server) = desktop.listen() else { return };
+    let Some(server) = SoundServer::start(&desktop.folder) else { return };
     let game = desktop.play("run barrels --gpu none");
     let before =
-        until("half a second is recorded", || Some(desktop.heard()).filter(|it| it.len() > 24_000));
+        until("half a second is recorded", || Some(server.heard()).filter(|it| it.len() > 24_000));
     assert_eq!(loudness(&before), 0.0);
 
     desktop.xdotool("mousemove 545 345 key space");
     // The shot alone is loud for less than a fifth of a second.
     until("a second of explosions is heard", || {
-        (desktop.heard().chunks(4800).filter(|tenth| loudness(tenth) > 0.05).count() >= 10)
+        (server.heard().chunks(4800).filter(|tenth| loudness(tenth) > 0.05).count() >= 10)
             .then_some(())
     });
     desktop.xdotool("key Escape");

@@ -59,6 +59,7 @@ pub enum Scheduler {
     PragmaCore,
     BevyEcs,
     BevyEcsSingle,
+    Rodio,
 }
 
 pub type Measured = Result<Figures, Box<dyn Error>>;
@@ -81,6 +82,7 @@ impl Scheduler {
             Self::ForkunionStatic | Self::ForkunionDynamic => Some("forkunion"),
             Self::PragmaCore => Some("pragma_core"),
             Self::BevyEcs => Some("bevy_ecs"),
+            Self::Rodio => Some("rodio"),
         }
     }
 
@@ -123,7 +125,7 @@ impl Scheduler {
             Self::ForkunionStatic => forkunion::static_ways(experiment),
             Self::ForkunionDynamic => forkunion::dynamic_ways(experiment),
             Self::PragmaCore => pragma_core::ways(experiment),
-            Self::BevyEcs | Self::BevyEcsSingle => Vec::new(),
+            Self::BevyEcs | Self::BevyEcsSingle | Self::Rodio => Vec::new(),
         }
     }
 
@@ -142,7 +144,7 @@ impl Scheduler {
             Self::Micropool => micropool::measure,
             Self::ForkunionStatic | Self::ForkunionDynamic => forkunion::measure,
             Self::PragmaCore => pragma_core::measure,
-            Self::BevyEcs | Self::BevyEcsSingle => return inexpressible(),
+            Self::BevyEcs | Self::BevyEcsSingle | Self::Rodio => return inexpressible(),
         };
         measure(trial, effort)
     }

@@ -9,6 +9,7 @@
 mod bevy;
 mod chains;
 mod commit;
+mod mixing;
 mod play;
 mod programs;
 mod swarm;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use chains::Chains;
 pub use commit::{Commit, Written};
+pub use mixing::Mixing;
 pub use programs::Sample;
 pub use swarm::Swarm;
 
@@ -48,6 +50,7 @@ pub enum Scene {
     Sample(Sample),
     /// Steps of the stack of barrels in `benches/physics`.
     Physics,
+    Mixing(Mixing),
 }
 
 impl Scene {
@@ -58,9 +61,11 @@ impl Scene {
             styles.iter().map(|&style| Way { ecs: Some(style), ..Way::default() }).collect()
         };
         match (self, scheduler) {
-            (Self::Empty | Self::Sample(Sample { with_serial: false, .. }), Serial) => Vec::new(),
+            (Self::Empty | Self::Sample(Sample { with_serial: false, .. }), Serial)
+            | (Self::Mixing(_), Serial) => Vec::new(),
             (_, Tactus | Serial)
             | (Self::Physics, Rayon)
+            | (Self::Mixing(_), Rodio)
             | (Self::Chains(_) | Self::Swarm(_), BevyEcsSingle) => Way::stock(),
             (Self::Chains(_), BevyEcs) => styles(&[Plain, SmallPool]),
             (Self::Swarm(_), BevyEcs) => styles(&[Plain, ParIter]),
@@ -101,6 +106,7 @@ impl Scene {
             (Self::Empty, false) => play::measure_idle(effort),
             (Self::Sample(sample), false) => sample.measure(trial.scheduler, effort),
             (Self::Physics, false) => programs::measure_physics(trial.scheduler, effort),
+            (Self::Mixing(mixing), false) => mixing.measure(trial.scheduler, effort),
             (_, true) => inexpressible(),
         }
     }

@@ -53,10 +53,7 @@ impl Decode for Model {
 
 impl Decode for Sound {
     async fn decode(source: &Source) -> Result<Self, Fault> {
-        let (Format::Sound(format), content) = identify(source.bytes())? else {
-            return Err(Fault::ModelAsSound);
-        };
-        codec::decode(format, content).await
+        codec::decode(source.bytes()).await
     }
 
     fn bytes(&self) -> usize {

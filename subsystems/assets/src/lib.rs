@@ -58,6 +58,7 @@ pub use animation::{Animation, Attachment, Channel, Clip, Interpolation, Joint, 
 pub use asset::{Asset, Status};
 pub use assets::{AssetSettings, AssetStats, Assets};
 pub use built_in::ModelOrSound;
+pub use codec::SoundReader;
 pub use error::{AssetError, Cause, Fault};
 pub use group::Group;
 pub use loader::{Decode, Installed, Loader, Plain};

@@ -4,17 +4,20 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
-use tactus_assets::{Asset, Assets, Cause, Decode, Installed, Loader, Sound};
-use tactus_audio::Clip;
+use tactus_assets::{Asset, Assets, Cause, Installed, Loader, Sound};
+use tactus_audio::{Audio, Clip, Play};
+use tactus_io::Io;
 use tactus_jobs::{Handle, Spawner, Tier};
 use tactus_render::{Color, Model, ModelData, ModelId, ModelSlot, Models, Shape};
 
-use crate::{Error, convert};
+use crate::{Error, Music, convert};
 
 /// Loads and builds what a game shows and plays. Every call returns a handle at once.
 #[derive(Clone)]
 pub struct Content {
     assets: Assets,
+    io: Io,
+    audio: Audio,
     jobs: Spawner,
     models: Models,
     /// The models that the game has made.
@@ -22,10 +25,10 @@ pub struct Content {
 }
 
 impl Content {
-    pub(crate) fn new(assets: Assets, jobs: Spawner, models: Models) -> Self {
+    pub(crate) fn new(assets: Assets, io: Io, audio: Audio, jobs: Spawner, models: Models) -> Self {
         assets.add_loader(ModelLoader { models: models.clone(), placeholder: OnceLock::new() });
         assets.add_loader(ClipLoader);
-        Self { assets, jobs, models, made: Arc::default() }
+        Self { assets, io, audio, jobs, models, made: Arc::default() }
     }
 
     /// Streams in a glTF or GLB file. Its [`id`](ModelSlot::id) never changes: it draws a grey
@@ -41,6 +44,12 @@ impl Content {
     #[track_caller]
     pub fn load_sound(&self, path: impl AsRef<Path>) -> Asset<Clip> {
         self.load(path)
+    }
+
+    /// Plays a WAV, FLAC, Ogg Vorbis or MP3 file of any length as it is read.
+    #[track_caller]
+    pub fn play_music(&self, path: impl AsRef<Path>, play: Play) -> Music {
+        Music::play(self.assets.resolve(path), play, &self.io, &self.jobs, &self.audio)
     }
 
     /// Loads an asset of a type that was added with [`App::asset`](crate::App::asset) or
@@ -66,6 +75,11 @@ impl Content {
     /// Slots for models that the game makes, replaces and drops itself.
     pub fn models(&self) -> &Models {
         &self.models
+    }
+
+    /// The file thread, for saves and other files that are not assets.
+    pub fn io(&self) -> &Io {
+        &self.io
     }
 
     /// The asset system, with its statistics.
@@ -120,8 +134,7 @@ impl Loader for ClipLoader {
     }
 
     async fn install(&self, sound: Sound, _: Arc<Clip>) -> Result<Installed<Clip>, Cause> {
-        let bytes = sound.bytes();
         let clip = Clip::new(sound.sample_rate, sound.channels, sound.samples);
-        Ok(Installed { value: Arc::new(clip), bytes })
+        Ok(Installed { bytes: clip.bytes(), value: Arc::new(clip) })
     }
 }

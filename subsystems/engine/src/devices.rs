@@ -39,7 +39,8 @@ impl Devices {
             (None, Some(FrameRate::UNPACED)) => Output::Stepped,
             (None, _) => Output::RealTime,
         };
-        let audio = AudioSettings { output, record: settings.audio_out.is_some() };
+        let audio =
+            AudioSettings { output, record: settings.audio_out.is_some(), ..Default::default() };
         // Nobody watches a headless game, and a software adapter's threads inherit this priority.
         let priority = if window.is_some() { plan.gpu.priority } else { Priority::Low };
         let gpu = ThreadSpec { priority, ..plan.gpu.clone() };
@@ -55,7 +56,7 @@ impl Devices {
     }
 
     pub(crate) fn threads(&self) -> impl Iterator<Item = &Thread> {
-        let devices = [self.io.thread(), self.audio.thread()];
+        let devices = [self.io.thread(), self.audio.thread(), self.audio.keeper()];
         self.jobs.threads().chain(devices).chain(self.gpu.as_ref().map(GpuThread::thread))
     }
 }

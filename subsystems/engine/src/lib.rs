@@ -39,6 +39,7 @@ mod error;
 mod host;
 mod inspect;
 mod launch;
+mod music;
 mod output;
 mod replay;
 mod report;
@@ -51,6 +52,7 @@ pub use content::Content;
 pub use error::{Error, Result};
 pub use host::Window;
 pub use inspect::{Inspection, inspect};
+pub use music::Music;
 pub use replay::Replay;
 pub use report::{FrameTimes, Report, ThreadEntry};
 pub use settings::{MOST_WORKERS, Settings, Tracy};
@@ -71,17 +73,18 @@ struct Manual;
 pub mod prelude {
     pub use glam::{FloatExt, IVec2, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, ivec2, vec2, vec3};
     pub use tactus_assets::{Asset, AssetSettings, Group};
-    pub use tactus_audio::{Audio, Clip, Play, VoiceId};
+    pub use tactus_audio::{Audio, Bus, Clip, Play, VoiceId};
     pub use tactus_frame::{
-        Emit, Emitted, Id, Later, Objects, Prev, Read, Res, ResMut, Snapshot, Store, Time, Turns, Write,
+        Emit, Emitted, Id, Later, Objects, Prev, Read, Res, ResMut, Snapshot, Store, Time, Turns,
+        Write,
     };
     pub use tactus_jobs::{Handle, ParallelSlice, Spawner, Tier};
     pub use tactus_physics::{Body, BodyId, Collision, Motion, Part, Physics, Solid, Touch};
     pub use tactus_render::{
-        Aabb, Ambient, Anchor, Camera, Color, Fog, Image, Look, ModelId, ModelSlot, ProxyId, Scene, Shape,
-        Sky, Sun,
+        Aabb, Ambient, Anchor, Camera, Color, Fog, Image, Look, ModelId, ModelSlot, ProxyId, Scene,
+        Shape, Sky, Sun,
     };
     pub use tactus_window::{Input, Key};
 
-    pub use crate::{App, Content, Settings, Window};
+    pub use crate::{App, Content, Music, Settings, Window};
 }

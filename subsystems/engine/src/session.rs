@@ -73,7 +73,8 @@ impl Session {
         let (io, jobs) = (self.devices.io.io(), self.devices.jobs.spawner());
         let renderer = self.gpu().map(|gpu| Renderer::new(gpu, Quality::Auto));
         let assets = Assets::new(io.clone(), jobs.clone(), loading.assets);
-        let content = Content::new(assets, jobs.clone(), Models::new(renderer));
+        let (audio, models) = (self.devices.audio.audio(), Models::new(renderer));
+        let content = Content::new(assets, io.clone(), audio.clone(), jobs.clone(), models);
         loading.loaders.into_iter().for_each(|add| add(content.assets()));
         let load_all = || loading.steps.into_iter().try_for_each(|load| load(&content, world));
         jobs.enter(|| tactus_jobs::join(load_all, tactus_render::prepare_font)).0?;
@@ -82,7 +83,7 @@ impl Session {
         }
         world.insert(Input::default());
         world.insert(Window::default());
-        world.insert(self.devices.audio.audio());
+        world.insert(audio);
         world.insert(content);
         world.insert(io);
         world.insert(jobs);

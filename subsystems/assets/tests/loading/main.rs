@@ -9,4 +9,5 @@ mod materials;
 mod model_files;
 mod rig;
 mod sound_files;
+mod sound_streams;
 mod sounds;

@@ -18,9 +18,12 @@ pub(crate) fn check_writable(io: &Io, path: &Path) -> Handle<(), IoError> {
     let file = path.to_owned();
     // Opening a pipe would use up its reader.
     let is_special = |path: &Path| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
-    io.writing(path, move || {
-        if is_special(&file) { Ok(()) } else { StagedFile::create(&file).map(drop) }
-    })
+    io.writing(
+        path,
+        move || {
+            if is_special(&file) { Ok(()) } else { StagedFile::create(&file).map(drop) }
+        },
+    )
 }
 
 pub(crate) fn save_png(io: &Io, path: &Path, picture: Result<Picture, GpuError>) -> Result<()> {
