@@ -1,0 +1,95 @@
+//! The owner of the helpers: starts and stops them.
+
+use std::io;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use tactus_jobs::Spawner;
+use tactus_platform::{Running, Thread};
+
+use crate::supervisor::{Desk, Supervisor};
+use crate::{Caller, HelperReport, Settings, lock, os, serve};
+
+/// A set of helper processes and the thread that supervises them. It dereferences to its [`Caller`].
+///
+/// Dropping it kills the helpers, and fails the calls that are unanswered.
+pub struct Helpers {
+    caller: Caller,
+    thread: Thread,
+    running: Option<Running>,
+}
+
+impl Helpers {
+    /// Starts the supervisor, which starts the helpers. Calls can be made at once.
+    ///
+    /// The background threads of `jobs` serialise large inputs and deserialise large results.
+    /// It is an error if the program has not called [`serve_if_helper`](crate::serve_if_helper).
+    pub fn start(settings: Settings, jobs: Spawner) -> io::Result<Self> {
+        serve::check_is_game()?;
+        let program = os::Program::own()?;
+        let desk = Arc::new(Desk::new(settings.background.len() + 1)?);
+        let caller = Caller { desk: desk.clone() };
+        let running = tactus_platform::spawn(settings.supervisor.clone(), move |_| {
+            Supervisor::new(desk, program, settings, jobs).run();
+        })?;
+        Ok(Self { caller, thread: running.thread().clone(), running: Some(running) })
+    }
+
+    /// A way to make calls that other threads can keep.
+    pub fn caller(&self) -> Caller {
+        self.caller.clone()
+    }
+
+    /// The supervisor thread's record.
+    pub fn thread(&self) -> &Thread {
+        &self.thread
+    }
+
+    /// How many helpers have been started in place of one that failed.
+    pub fn restarts(&self) -> u64 {
+        lock(&self.caller.desk.roster).restarts
+    }
+
+    /// The helpers that are running now.
+    pub fn processes(&self) -> Vec<HelperReport> {
+        self.read_roster().0
+    }
+
+    /// The CPU time of all helpers so far, those that have ended included.
+    pub fn cpu_time(&self) -> Duration {
+        let (helpers, past) = self.read_roster();
+        past + helpers.iter().map(|helper| helper.cpu_time).sum::<Duration>()
+    }
+
+    fn read_roster(&self) -> (Vec<HelperReport>, Duration) {
+        // While this is locked, no listed helper is reaped, so its id is still its own.
+        let roster = lock(&self.caller.desk.roster);
+        let measured = |helper: &HelperReport| HelperReport {
+            cpu_time: os::cpu_time(helper.pid).unwrap_or_default(),
+            ..helper.clone()
+        };
+        (roster.helpers.iter().map(measured).collect(), roster.past_cpu_time)
+    }
+}
+
+impl Deref for Helpers {
+    type Target = Caller;
+
+    fn deref(&self) -> &Caller {
+        &self.caller
+    }
+}
+
+impl Drop for Helpers {
+    fn drop(&mut self) {
+        // The ring is a system call, which orders this before the supervisor's wake.
+        self.caller.desk.stopping.store(true, Relaxed);
+        self.caller.desk.poller.ring();
+        if let Some(running) = self.running.take().filter(|running| !running.is_current()) {
+            // A panic was reported when it happened, and failed every handle.
+            let _ = running.join();
+        }
+    }
+}

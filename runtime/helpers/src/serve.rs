@@ -1,0 +1,95 @@
+//! The helper's side.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+use std::{io, process};
+
+use tactus_jobs::TaskError;
+use tactus_platform::{Role, ThreadSpec};
+use tactus_profiler::Label;
+
+use crate::error::quote;
+use crate::payload::{Arrival, Parcel, Sender};
+use crate::wire::{Contents, Order, PACKET_BYTES, Packet, Refusal, Reply, VERSION};
+use crate::{Functions, os};
+
+/// This process is the game, and its helpers will get as far as serving. It orders nothing.
+static HAS_OFFERED: AtomicBool = AtomicBool::new(false);
+
+/// In a helper, serves `functions` and never returns. In the game, returns at once.
+///
+/// A helper runs `main` from the top, so call this before anything that is slow or has effects.
+/// If a program calls it more than once, its helpers have the functions of the first call.
+pub fn serve_if_helper(functions: Functions) {
+    let Some(link) = os::link_to_game() else { return HAS_OFFERED.store(true, Relaxed) };
+    if let Err(error) = settle_and_serve(link, functions) {
+        eprintln!("{error}");
+    }
+    process::exit(os::FAILURE_STATUS);
+}
+
+/// Keeps a program that does not serve from starting copies of itself, which would do the same.
+pub(crate) fn check_is_game() -> io::Result<()> {
+    const MISTAKE: &str = "call `serve_if_helper` in `main` before starting helpers";
+    if os::link_to_game().is_some() {
+        eprintln!("a helper cannot start helpers: {MISTAKE}");
+        process::exit(os::FAILURE_STATUS);
+    }
+    HAS_OFFERED.load(Relaxed).then_some(()).ok_or_else(|| io::Error::other(MISTAKE))
+}
+
+fn settle_and_serve(link: &'static os::Link, functions: Functions) -> io::Result<()> {
+    let mut packet = vec![0; PACKET_BYTES];
+    Packet::encode(&Reply::Ready { version: VERSION }).send(link)?;
+    let (len, _) = link.receive(&mut packet)?;
+    let Ok(Order::Settle(terms)) = postcard::from_bytes(&packet[..len]) else {
+        return Err(io::ErrorKind::InvalidData.into());
+    };
+    let spec = ThreadSpec {
+        cpus: terms.cpus,
+        priority: terms.priority,
+        ..ThreadSpec::new(terms.name, Role::Background)
+    };
+    // On an engine thread, a function has as much stack as it would have in the game.
+    let server = tactus_platform::spawn(spec, move |_| {
+        os::cap_memory(terms.memory)?;
+        loop {
+            serve_one(link, &functions, &mut packet)?;
+        }
+    })?;
+    server.join().unwrap_or_else(|_| Err(io::Error::other("the helper panicked")))
+}
+
+fn serve_one(link: &os::Link, functions: &Functions, packet: &mut [u8]) -> io::Result<()> {
+    let (len, files) = link.receive(packet)?;
+    let Ok(Order::Call { function, input }) = postcard::from_bytes(&packet[..len]) else {
+        return Err(io::ErrorKind::InvalidData.into());
+    };
+    let began = Instant::now();
+    let (result, took) = (run(functions, function, &input, files), began.elapsed());
+    let reply = match result {
+        Ok(parcel) => {
+            parcel.into_packet(|output| Packet::encode(&Reply::Done { took, output: Ok(output) }))
+        }
+        Err(refusal) => Packet::encode(&Reply::Done { took, output: Err(refusal) }),
+    };
+    reply.send(link)
+}
+
+fn run(
+    functions: &Functions,
+    key: u64,
+    input: &Contents<'_>,
+    files: Vec<os::File>,
+) -> Result<Parcel, Refusal> {
+    let function = functions.get(key).ok_or(Refusal::Unregistered)?;
+    let call = || function(Arrival::accept(input, files, Sender::Game)?);
+    match TaskError::catch(&Label::new("helper function"), call) {
+        Ok(Ok(parcel)) => Ok(parcel),
+        Ok(Err(error)) if error.kind() == io::ErrorKind::OutOfMemory => Err(Refusal::OutOfMemory),
+        Ok(Err(error)) => Err(Refusal::Transfer(quote(&error.to_string()))),
+        Err(TaskError::Panicked { message, .. }) => Err(Refusal::Panicked(quote(&message))),
+        Err(other) => Err(Refusal::Panicked(other.to_string())),
+    }
+}

@@ -1,0 +1,75 @@
+//! How helpers look from outside, and what they cost while there is nothing to do.
+
+use std::fs;
+use std::time::Duration;
+
+use rustix::process::getpgrp;
+use tactus_helpers::{HelperError, Settings};
+use tactus_jobs::{TaskError, Tier};
+
+use super::gate::{Keeper, VISIT};
+use super::{has_ended, pid, stat, threads};
+use crate::support::{DOUBLE, Game, finish, settings, tests, until};
+
+tests![
+    helpers_are_named_and_placed_as_planned,
+    nothing_wakes_while_there_are_no_jobs,
+    helpers_outlive_the_thread_that_started_them,
+    stopping_ends_a_busy_helper_and_fails_its_job,
+];
+
+/// Counted from the state.
+const POLICY_FIELD: usize = 38;
+
+fn helpers_are_named_and_placed_as_planned() {
+    let mut settings = Settings::default();
+    settings.background.truncate(1);
+    let pinned = settings.background[0].cpus.clone();
+    let game = Game::start(settings);
+    let [idle, relief] = game.ready(2)[..] else { unreachable!() };
+    for (helper, policy) in [(idle, libc::SCHED_IDLE), (relief, libc::SCHED_OTHER)] {
+        assert_eq!(fs::read_to_string(format!("/proc/{helper}/comm")).unwrap(), "tactus-helper\n");
+        assert!(
+            fs::read(format!("/proc/{helper}/cmdline")).unwrap().starts_with(b"tactus-helper\0")
+        );
+        assert!(threads(helper).all(|thread| stat(thread)[POLICY_FIELD] == policy.to_string()));
+        assert_ne!(rustix::process::getpgid(Some(pid(helper))).unwrap(), getpgrp());
+    }
+    let allowed = rustix::thread::sched_getaffinity(Some(pid(idle))).unwrap();
+    assert!(
+        pinned.is_none_or(|cpus| allowed.count() as usize == cpus.len() && allowed.is_set(cpus[0]))
+    );
+}
+
+fn nothing_wakes_while_there_are_no_jobs() {
+    let game = Game::start(settings(1));
+    game.ready(2);
+    assert_eq!(game.ask(DOUBLE, 1).unwrap(), 2);
+    let activity = || (game.cpu_time(), game.thread().cpu_time().unwrap());
+    until("neither the helpers nor the supervisor run at all", || {
+        let before = activity();
+        std::thread::sleep(Duration::from_millis(500));
+        activity() == before
+    });
+}
+
+fn helpers_outlive_the_thread_that_started_them() {
+    let start = || {
+        let game = Game::start(settings(0));
+        (game.ready(1), game)
+    };
+    let (helpers, game) = std::thread::spawn(start).join().unwrap();
+    assert_eq!(game.ask(DOUBLE, 1).unwrap(), 2);
+    assert_eq!((game.ready(1), game.restarts()), (helpers, 0));
+}
+
+fn stopping_ends_a_busy_helper_and_fails_its_job() {
+    let (game, keeper) = (Game::start(settings(0)), Keeper::new());
+    let calls = [(); 2].map(|()| game.call(Tier::Normal, VISIT, keeper.gate()));
+    let visitor = keeper.first();
+    drop(game);
+    for call in calls {
+        assert!(matches!(finish(call), Err(HelperError::Task(TaskError::Abandoned(_)))));
+    }
+    until("it has ended", || has_ended(visitor.pid));
+}
