@@ -54,7 +54,7 @@ mod world;
 
 pub use clock::FrameRate;
 pub use coordinator::{Coordinator, Playback, Schedule, Stepping};
-pub use device::{Backlog, Device, DeviceThread, Doorbell, Port, Waiting};
+pub use device::{Backlog, Device, DeviceThread, Doorbell, Mailbox, Port, Waiting};
 pub use host::{Host, Presenter, StepLog};
 pub use later::{Later, RequestId, Requests};
 pub use param::{Access, Param, Res, ResMut};

@@ -16,7 +16,8 @@ use thread_local::ThreadLocal;
 
 pub(super) const CHANNEL_CAPACITY: usize = 1024;
 
-pub(super) struct Mailbox<T: Send> {
+/// A queue from any thread to one, in order. A sender never blocks, and wakes nobody.
+pub struct Mailbox<T: Send> {
     lanes: ThreadLocal<Lane<T>>,
     next_number: AtomicU64,
     closed: AtomicBool,
@@ -40,12 +41,14 @@ impl<T> Lane<T> {
 }
 
 impl<T: Send> Mailbox<T> {
-    pub(super) fn new() -> Self {
+    /// An open mailbox with nothing in it.
+    #[expect(clippy::new_without_default)]
+    pub fn new() -> Self {
         Self { lanes: ThreadLocal::new(), next_number: AtomicU64::new(0), closed: false.into() }
     }
 
     /// Delivers `command`, or drops it if the mailbox is closed.
-    pub(super) fn send(&self, command: T) {
+    pub fn send(&self, command: T) {
         let lane = self.lanes.get_or(Lane::new);
         // Pairs with the load in `receive`.
         let number = self.next_number.fetch_add(1, AcqRel);
@@ -64,7 +67,7 @@ impl<T: Send> Mailbox<T> {
     }
 
     /// Yields the commands that are ready, in order. Later ones stay in `arrived` for next time.
-    pub(super) fn receive<'a>(
+    pub fn receive<'a>(
         &self,
         arrived: &'a mut Vec<(u64, T)>,
     ) -> impl Iterator<Item = T> + 'a {
@@ -77,7 +80,7 @@ impl<T: Send> Mailbox<T> {
     }
 
     /// Drops all commands, now and from now on.
-    pub(super) fn close(&self) {
+    pub fn close(&self) {
         self.closed.store(true, Relaxed);
         // Pairs with the fence in `send`.
         fence(SeqCst);

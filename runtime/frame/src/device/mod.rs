@@ -8,6 +8,7 @@ mod thread;
 use std::time::Instant;
 
 pub use backlog::{Backlog, Waiting};
+pub use mailbox::Mailbox;
 pub use port::Port;
 use tactus_jobs::TaskError;
 use tactus_profiler::Label;
