@@ -1,29 +1,46 @@
 //! What the engine asks of the operating system: cores, placed threads and futex waits.
 //!
 //! ```
-//! use tactus_platform::{ThreadPlan, Topology};
+//! use tactus_platform::{Cores, Platform, ThreadConfig, ThreadPlan, Topology};
 //!
-//! let plan = ThreadPlan::new(&Topology::detect(), None);
+//! let mut config = ThreadConfig::default();
+//! config.io.cores = Some(Cores::Efficiency);
+//! let plan = ThreadPlan::configured(&Topology::detect(), Platform::HOST, &config)?;
 //! let io = tactus_platform::spawn(plan.io, |thread| thread.report())?;
 //! assert_eq!(io.join().unwrap().name, "io");
-//! # Ok::<(), std::io::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! A pin or a priority that the OS refuses is never an error: the thread runs anyway, and its
 //! [`ThreadReport`] says what was refused.
 
-#[cfg_attr(any(target_os = "linux", target_os = "android"), path = "os/linux.rs")]
-#[cfg_attr(not(any(target_os = "linux", target_os = "android")), path = "os/portable.rs")]
+pub mod cpu_list;
+mod futex;
+#[cfg_attr(any(target_os = "linux", target_os = "android"), path = "os/linux/mod.rs")]
+#[cfg_attr(windows, path = "os/windows/mod.rs")]
+#[cfg_attr(target_os = "macos", path = "os/macos.rs")]
+#[cfg_attr(
+    not(any(target_os = "linux", target_os = "android", windows, target_os = "macos")),
+    path = "os/portable.rs"
+)]
 mod os;
 mod parker;
+mod placement;
 mod plan;
+mod platform;
+pub mod processor_groups;
+mod refusal;
 mod spec;
 mod thread;
 mod topology;
 
-pub use os::{futex_wait, futex_wake_all};
+pub use futex::{futex_wait, futex_wake_all, take_wake_latency};
+pub use os::current_cpu;
 pub use parker::Parker;
-pub use plan::ThreadPlan;
+pub use placement::Placement;
+pub use plan::{Cores, PlanError, Reserve, RoleConfig, Spin, ThreadConfig, ThreadPlan};
+pub use platform::Platform;
+pub use refusal::on_refusal;
 pub use spec::{Priority, Role, ThreadSpec};
-pub use thread::{Running, Thread, ThreadReport, run_as, spawn};
-pub use topology::{Core, Topology};
+pub use thread::{Running, Thread, ThreadReport, adopt, run_as, spawn};
+pub use topology::{Core, Cpu, PerformanceLevel, Topology};

@@ -1,5 +1,8 @@
 //! What a thread asks for.
 
+/// As much as a main thread has on Linux, so that code moved into a job keeps working.
+const STACK_BYTES: usize = 8 << 20;
+
 /// What a thread is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -20,6 +23,17 @@ pub enum Role {
 }
 
 impl Role {
+    /// Every role, in the order of reports.
+    pub const ALL: [Self; 7] = [
+        Self::Coordinator,
+        Self::Worker,
+        Self::Background,
+        Self::Io,
+        Self::Audio,
+        Self::Gpu,
+        Self::Window,
+    ];
+
     /// The role's name in reports.
     pub const fn name(self) -> &'static str {
         match self {
@@ -35,7 +49,7 @@ impl Role {
 }
 
 /// How strongly the OS favours a thread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     /// Runs only when a core has nothing else to do. An unprivileged thread cannot come back.
     Idle,
@@ -45,9 +59,16 @@ pub enum Priority {
     Normal,
     /// Ahead of ordinary programs, where the OS allows it.
     High,
+    /// Preempts ordinary programs. Where the OS refuses, the best priority that it allows.
+    ///
+    /// It is for short, regular work: a thread that runs on without a pause loses it.
+    Realtime,
 }
 
 impl Priority {
+    /// Every priority, lowest first.
+    pub const ALL: [Self; 5] = [Self::Idle, Self::Low, Self::Normal, Self::High, Self::Realtime];
+
     /// The priority's name in reports.
     pub const fn name(self) -> &'static str {
         match self {
@@ -55,6 +76,7 @@ impl Priority {
             Self::Low => "low",
             Self::Normal => "normal",
             Self::High => "high",
+            Self::Realtime => "realtime",
         }
     }
 }
@@ -66,10 +88,14 @@ pub struct ThreadSpec {
     pub name: String,
     /// What the thread is for.
     pub role: Role,
-    /// The CPUs to keep it on, or `None` for those of the thread that starts it.
+    /// The CPUs to keep it on, or `None` for all that the process may use.
     pub cpus: Option<Vec<usize>>,
     /// The priority to ask for.
     pub priority: Priority,
+    /// Its stack, in bytes.
+    pub stack_size: usize,
+    /// Why a plan gave it these CPUs and this priority.
+    pub reason: String,
 }
 
 impl ThreadSpec {
@@ -77,9 +103,15 @@ impl ThreadSpec {
     pub fn new(name: impl Into<String>, role: Role) -> Self {
         let priority = match role {
             Role::Background => Priority::Idle,
-            Role::Audio => Priority::High,
+            Role::Audio => Priority::Realtime,
             _ => Priority::Normal,
         };
-        Self { name: name.into(), role, cpus: None, priority }
+        let (name, reason) = (name.into(), String::new());
+        Self { name, role, cpus: None, priority, stack_size: STACK_BYTES, reason }
+    }
+
+    /// The same placement, for another thread.
+    pub fn named(&self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self.clone() }
     }
 }

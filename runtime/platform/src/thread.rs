@@ -6,10 +6,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{io, thread};
 
-use crate::{Priority, Role, ThreadSpec, os};
-
-/// As much as a main thread has on Linux, so that code moved into a job keeps working.
-const STACK_BYTES: usize = 8 << 20;
+use crate::placement::{self, Granted};
+use crate::{Placement, Priority, Role, ThreadSpec, os};
 
 /// A thread's record. Clones share it.
 #[derive(Clone, Debug)]
@@ -23,14 +21,6 @@ struct Record {
     empty_wakes: AtomicU64,
 }
 
-#[derive(Debug)]
-struct Granted {
-    id: os::ThreadId,
-    cpus: Vec<usize>,
-    priority: Priority,
-    refused: Vec<String>,
-}
-
 /// Where a thread runs and how it has fared.
 #[derive(Clone, Debug)]
 pub struct ThreadReport {
@@ -42,7 +32,7 @@ pub struct ThreadReport {
     pub cpus: Vec<usize>,
     /// The priority that the OS granted.
     pub priority: Priority,
-    /// What the OS refused, and why.
+    /// What the OS refused, why, and how to get the permission.
     pub refused: Option<String>,
     /// Voluntary and forced switches, while the thread lives and where the OS counts them.
     pub context_switches: Option<u64>,
@@ -51,27 +41,17 @@ pub struct ThreadReport {
 }
 
 impl Thread {
-    fn new(spec: ThreadSpec) -> Self {
+    /// The record of a thread that has yet to [`place`](Self::place) itself.
+    pub fn new(spec: ThreadSpec) -> Self {
         Self(Arc::new(Record { spec, granted: OnceLock::new(), empty_wakes: AtomicU64::new(0) }))
     }
 
-    /// Applies the spec to the calling thread.
-    fn place(&self) {
-        let spec = &self.0.spec;
-        tactus_profiler::name_thread(&spec.name);
-        let mut refused = Vec::new();
-        if let Some(Err(cause)) = spec.cpus.as_deref().map(os::set_affinity) {
-            refused.push(format!("pinning: {cause}"));
-        }
-        let cpus = os::affinity().unwrap_or_default();
-        let priority = os::set_priority(spec.priority).map_or_else(
-            |cause| {
-                refused.push(format!("{} priority: {cause}", spec.priority.name()));
-                Priority::Normal
-            },
-            |()| spec.priority,
-        );
-        self.0.granted.get_or_init(|| Granted { id: os::thread_id(), cpus, priority, refused });
+    /// Makes this the calling thread's record, and applies its spec until the guard is dropped.
+    pub fn place(&self) -> Placement {
+        tactus_profiler::name_thread(&self.0.spec.name);
+        let (placement, granted) = Placement::apply(&self.0.spec);
+        self.0.granted.get_or_init(|| granted);
+        placement
     }
 
     /// Counts a wake-up after which the thread found nothing to do.
@@ -87,12 +67,13 @@ impl Thread {
     /// The thread's placement and counters now. Waits if it has not started yet.
     pub fn report(&self) -> ThreadReport {
         let granted = self.0.granted.wait();
+        let (priority, refused) = granted.now();
         ThreadReport {
             name: self.0.spec.name.clone(),
             role: self.0.spec.role,
             cpus: granted.cpus.clone(),
-            priority: granted.priority,
-            refused: (!granted.refused.is_empty()).then(|| granted.refused.join("; ")),
+            priority,
+            refused,
             context_switches: os::context_switches(granted.id),
             empty_wakes: self.0.empty_wakes.load(Relaxed),
         }
@@ -128,29 +109,28 @@ pub fn spawn<T: Send + 'static>(
     spec: ThreadSpec,
     body: impl FnOnce(&Thread) -> T + Send + 'static,
 ) -> io::Result<Running<T>> {
-    let builder = thread::Builder::new().name(spec.name.clone()).stack_size(STACK_BYTES);
+    let builder = thread::Builder::new().name(spec.name.clone()).stack_size(spec.stack_size);
     let thread = Thread::new(spec);
-    let own = thread.clone();
+    let (own, unpinned) = (thread.clone(), placement::unpinned_cpus());
     let handle = builder.spawn(move || {
-        own.place();
+        placement::inherit(unpinned);
+        own.place().keep();
         body(&own)
     })?;
     Ok(Running { thread, handle })
 }
 
-/// Runs `body` with the calling thread placed as `spec` says, then gives it its CPUs back.
+/// Runs `body` with the calling thread placed as `spec` says, then puts it back as it was.
 pub fn run_as<T>(spec: ThreadSpec, body: impl FnOnce(&Thread) -> T) -> T {
-    struct Restore(Option<Vec<usize>>);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            if let Some(cpus) = &self.0 {
-                // This fails only if all of those CPUs have gone since.
-                let _ = os::set_affinity(cpus);
-            }
-        }
-    }
-    let _restore = Restore(spec.cpus.as_ref().and_then(|_| os::affinity().ok()));
     let thread = Thread::new(spec);
-    thread.place();
+    let _placement = thread.place();
     body(&thread)
+}
+
+/// Places the calling thread for good. It is for a thread that a library started, such as a sound
+/// device's callback: no thread inherits a raised priority.
+pub fn adopt(spec: ThreadSpec) -> Thread {
+    let thread = Thread::new(spec);
+    thread.place().keep();
+    thread
 }

@@ -3,12 +3,10 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{io, ptr, thread};
 
-use crate::Priority;
-
-pub(crate) const HAS_IDLE_PRIORITY: bool = false;
+use crate::{Priority, Topology};
 
 pub(crate) type ThreadId = thread::ThreadId;
 
@@ -24,12 +22,26 @@ pub(crate) fn set_affinity(_: &[usize]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-pub(crate) fn first_sibling(_: usize) -> Option<usize> {
+pub(crate) fn topology() -> Option<Topology> {
     None
 }
 
-pub(crate) fn set_priority(priority: Priority) -> io::Result<()> {
-    if priority == Priority::Normal { Ok(()) } else { Err(io::ErrorKind::Unsupported.into()) }
+/// The CPU that the calling thread is on, where the OS says.
+pub fn current_cpu() -> Option<usize> {
+    None
+}
+
+pub(crate) fn set_priority(priority: Priority) -> (Priority, io::Result<()>) {
+    let is_normal = priority == Priority::Normal;
+    (Priority::Normal, if is_normal { Ok(()) } else { Err(io::ErrorKind::Unsupported.into()) })
+}
+
+pub(crate) fn how_to_get(_: Priority) -> Option<&'static str> {
+    None
+}
+
+pub(crate) fn lost_realtime(_: ThreadId) -> bool {
+    false
 }
 
 pub(crate) fn context_switches(_: ThreadId) -> Option<u64> {
@@ -46,17 +58,15 @@ fn queue(word: &AtomicU32) -> &'static (Mutex<()>, Condvar) {
     &QUEUES[ptr::from_ref(word).addr() % QUEUES.len()]
 }
 
-/// Blocks while `word` holds `expected`, at most until `deadline`. Orders no other memory.
-pub fn futex_wait(word: &AtomicU32, expected: u32, deadline: Option<Instant>) {
+pub(crate) fn wait(word: &AtomicU32, expected: u32, timeout: Option<Duration>) {
     let (lock, changed) = queue(word);
     let guard = lock.lock().unwrap_or_else(PoisonError::into_inner);
-    let left = deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
-    // Relaxed: the lock orders this load against `futex_wake_all`.
-    drop(changed.wait_timeout_while(guard, left, |()| word.load(Relaxed) == expected));
+    let timeout = timeout.unwrap_or(Duration::MAX);
+    // Relaxed: the lock orders this load against `wake_all`.
+    drop(changed.wait_timeout_while(guard, timeout, |()| word.load(Relaxed) == expected));
 }
 
-/// Wakes every thread in [`futex_wait`] on `word`. Change the word first.
-pub fn futex_wake_all(word: &AtomicU32) {
+pub(crate) fn wake_all(word: &AtomicU32) {
     let (lock, changed) = queue(word);
     drop(lock.lock());
     changed.notify_all();

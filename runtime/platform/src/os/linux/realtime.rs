@@ -1,0 +1,74 @@
+//! Real-time scheduling that cannot take over a core.
+//!
+//! The kernel's own throttle may be off, and at best leaves other programs a twentieth. So a thread
+//! goes real-time only under `RLIMIT_RTTIME`, which binds root too. The kernel signals the thread
+//! that runs that long without blocking, and the handler makes it an ordinary thread.
+
+use std::ffi::c_int;
+use std::sync::LazyLock;
+use std::{io, mem, ptr};
+
+use libc::{SCHED_RESET_ON_FORK, SCHED_RR, SIGXCPU};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use super::check;
+use super::priority::{become_ordinary, set_policy};
+
+/// No higher than sound servers and interrupt threads, which the mixer depends on.
+const LEVEL: u64 = 5;
+/// Many sound buffers long, so only a thread that is stuck or spinning reaches it.
+const LONGEST_RUN_MICROS: u64 = 100_000;
+
+pub(super) fn enter() -> io::Result<()> {
+    static GUARDED: LazyLock<bool> = LazyLock::new(handle_overruns);
+    let allowed = getrlimit(Resource::Rtprio).current.filter(|&level| level > 0);
+    let level = allowed.map_or(LEVEL, |allowed| allowed.min(LEVEL));
+    // First, so that a process which may not go real-time keeps its signal and its limit.
+    set_policy(SCHED_RR | SCHED_RESET_ON_FORK, level as c_int)?;
+    let guarded = if *GUARDED {
+        unblock_signal().and_then(|()| limit_runs())
+    } else {
+        Err(io::Error::other("SIGXCPU, which would stop a runaway thread, has another use"))
+    };
+    guarded.inspect_err(|_| drop(become_ordinary()))
+}
+
+fn limit_runs() -> io::Result<()> {
+    let Rlimit { maximum, .. } = getrlimit(Resource::Rttime);
+    // The kernel kills the process at the hard limit, so the signal must come well before it.
+    let micros = maximum.map_or(LONGEST_RUN_MICROS, |hard| LONGEST_RUN_MICROS.min(hard / 2));
+    Ok(setrlimit(Resource::Rttime, Rlimit { current: Some(micros), maximum })?)
+}
+
+/// Makes only system calls that cannot fail here, so it leaves `errno` alone.
+extern "C" fn on_overrun(_: c_int) {
+    drop(become_ordinary());
+    // The kernel adds a second to the limit with each signal.
+    drop(limit_runs());
+}
+
+/// Installs the handler, unless the program has its own or runs under a limit on its CPU time.
+fn handle_overruns() -> bool {
+    // SAFETY: `sigaction` holds integers and an optional pointer, for which zero is valid.
+    let mut action: libc::sigaction = unsafe { mem::zeroed() };
+    // SAFETY: with no new action, the call only writes to `action`.
+    let status = unsafe { libc::sigaction(SIGXCPU, ptr::null(), &mut action) };
+    let is_unused = status == 0 && action.sa_sigaction == libc::SIG_DFL;
+    if !is_unused || getrlimit(Resource::Cpu).current.is_some() {
+        return false;
+    }
+    action.sa_sigaction = on_overrun as extern "C" fn(c_int) as usize;
+    action.sa_flags = libc::SA_RESTART;
+    // SAFETY: the handler takes no lock and allocates nothing.
+    unsafe { libc::sigaction(SIGXCPU, &action, ptr::null_mut()) == 0 }
+}
+
+/// The signal goes to the thread that overran unless it blocks it, as some libraries' threads do.
+fn unblock_signal() -> io::Result<()> {
+    // SAFETY: a `sigset_t` is a bit set, and zero is the empty one.
+    let mut signals: libc::sigset_t = unsafe { mem::zeroed() };
+    // SAFETY: `signals` is a valid set.
+    check(unsafe { libc::sigaddset(&mut signals, SIGXCPU) })?;
+    // SAFETY: the call only reads `signals`. On Linux it affects the calling thread alone.
+    check(unsafe { libc::sigprocmask(libc::SIG_UNBLOCK, &signals, ptr::null_mut()) })
+}

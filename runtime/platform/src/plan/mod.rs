@@ -1,0 +1,125 @@
+//! Decides which threads the engine starts, and where. It asks the OS nothing.
+
+mod check;
+mod config;
+mod frame;
+mod planner;
+mod support;
+
+use std::time::Duration;
+
+pub use check::PlanError;
+pub use config::{Cores, Reserve, RoleConfig, Spin, ThreadConfig};
+use planner::Planner;
+
+use crate::topology::cpus_of;
+use crate::{Platform, Role, ThreadSpec, Topology, cpu_list};
+
+/// Every thread of the engine. All start at launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ThreadPlan {
+    /// The thread that drives frames.
+    pub coordinator: ThreadSpec,
+    /// The frame threads beside the coordinator, in the order that they are woken.
+    pub workers: Vec<ThreadSpec>,
+    /// The threads of the Background tier.
+    pub background: Vec<ThreadSpec>,
+    /// Takes over the Background tier while those threads are starved. Only where they can be.
+    pub relief: Option<ThreadSpec>,
+    /// The file thread. Other threads that mostly wait take its place, [`named`](ThreadSpec::named).
+    pub io: ThreadSpec,
+    /// The mixing thread.
+    pub audio: ThreadSpec,
+    /// The graphics thread.
+    pub gpu: ThreadSpec,
+    /// The OS main thread.
+    pub window: ThreadSpec,
+    /// How many frame threads can run at once without sharing a core.
+    pub cores: usize,
+    /// The CPUs that are kept free.
+    pub reserved: Vec<usize>,
+    /// On these CPUs, a frame thread leaves Critical jobs to faster ones for as long as it can.
+    pub slow_cpus: Vec<usize>,
+    /// How many frame threads have a faster core than those.
+    pub fast_threads: usize,
+    /// How idle frame threads wait.
+    pub spin: Spin,
+    /// What a wake is taken to cost, in place of what the scheduler observes.
+    pub wake_cost: Option<Duration>,
+    /// Each choice that is not about one thread, with its reason.
+    pub reasons: Vec<String>,
+}
+
+impl ThreadPlan {
+    /// The default plan for this OS with `workers` workers, or else one for each other core.
+    pub fn new(topology: &Topology, workers: Option<usize>) -> Self {
+        Self::make(topology, Platform::HOST, &ThreadConfig { workers, ..ThreadConfig::default() })
+    }
+
+    /// The plan for a machine with `topology` that runs `platform`, as `config` wishes.
+    pub fn configured(
+        topology: &Topology,
+        platform: Platform,
+        config: &ThreadConfig,
+    ) -> Result<Self, PlanError> {
+        config.check(topology).map(|()| Self::make(topology, platform, config))
+    }
+
+    /// Every thread, in the order of reports.
+    pub fn threads(&self) -> impl Iterator<Item = &ThreadSpec> {
+        let pool = self.workers.iter().chain(&self.background).chain(&self.relief);
+        let devices = [&self.io, &self.audio, &self.gpu, &self.window];
+        std::iter::once(&self.coordinator).chain(pool).chain(devices)
+    }
+
+    fn make(topology: &Topology, platform: Platform, config: &ThreadConfig) -> Self {
+        let planner = Planner::new(topology, platform, config);
+        let frame = planner.frame_threads();
+        let background = planner.background_threads(frame.fills_cores);
+        let (threads, reserved) = (1 + frame.workers.len(), cpus_of(&planner.reserved));
+        let mut reasons = vec![format!("Frame threads: {threads}, {}.", frame.why_so_many)];
+        if !reserved.is_empty() {
+            let cpus = cpu_list::format(&reserved);
+            reasons.push(format!("Reserved CPUs: {cpus}, for the roles that ask for them."));
+        }
+
+        let has_slow_threads = (1..threads.min(frame.width)).contains(&frame.fast);
+        let slow_cores = topology.cores.iter().filter(|core| planner.is_slow(core));
+        let slow_cpus = cpus_of(slow_cores.filter(|_| has_slow_threads && platform.has_affinity()));
+        if !slow_cpus.is_empty() {
+            reasons.push(format!(
+                "Slow CPUs: {}. They share loops, and take a Critical job only if no faster core does.",
+                cpu_list::format(&slow_cpus)
+            ));
+        }
+
+        let (spin, why) = match config.spin {
+            Some(spin) => (spin, "as `spin` asks"),
+            None if threads > frame.width => (Spin::Brief, "as threads share cores"),
+            None if topology.quota.is_some() => (Spin::Brief, "as spinning uses up the quota"),
+            None if matches!(platform, Platform::Android | Platform::MacOs) => {
+                (Spin::Brief, "to save power, and to let the OS move work to an idle fast core")
+            }
+            None => (Spin::Frame, "so that work within a frame never waits for a wake"),
+        };
+        reasons.push(format!("Spin: {}, {why}.", spin.name()));
+
+        Self {
+            relief: planner.relief(&background),
+            coordinator: frame.coordinator,
+            workers: frame.workers,
+            background,
+            io: planner.device(Role::Io),
+            audio: planner.device(Role::Audio),
+            gpu: planner.device(Role::Gpu),
+            window: planner.device(Role::Window),
+            cores: frame.width,
+            reserved,
+            slow_cpus,
+            fast_threads: frame.fast,
+            spin,
+            wake_cost: None,
+            reasons,
+        }
+    }
+}
