@@ -46,7 +46,7 @@ impl Jobs {
             );
             return Err(io::Error::new(io::ErrorKind::InvalidInput, why));
         }
-        let mut pool = Pool::new(Crew::frame(workers, GUESTS), Crew::background(background));
+        let mut pool = Pool::new(Crew::planned(plan, GUESTS), Crew::background(background));
         let named = std::iter::once(&plan.coordinator).chain(&plan.workers).chain(&plan.background);
         pool.thread_names = named.map(|spec| spec.name.clone()).collect();
         pool.cores = plan.cores;
@@ -87,10 +87,15 @@ impl Jobs {
 
     /// As [`enter`](Spawner::enter), with the calling thread kept on the core that has no worker.
     ///
-    /// Wrap a program's main loop in this. Threads started inside `body` inherit that core.
+    /// Wrap a program's main loop in this. Threads that `std` starts inside `body` inherit that core.
     pub fn coordinate<R>(&self, body: impl FnOnce() -> R) -> R {
         self.pool().coordinator.get_or_init(|| std::thread::current().id());
         tactus_platform::run_as(self.coordinator.clone(), |_| self.enter(body))
+    }
+
+    /// What the scheduler now takes a wake to cost. Spins, and the work worth a wake, follow it.
+    pub fn wake_cost(&self) -> Duration {
+        self.pool().frame.wake.get()
     }
 
     /// A handle on this scheduler that other threads can keep.

@@ -7,8 +7,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock, TryLockError};
 use std::time::Instant;
 
 use crossbeam_utils::CachePadded;
+use tactus_platform::{Spin, ThreadPlan};
 
-use super::FrameState;
+use super::slow::SlowCores;
+use super::{FrameState, WakeCost};
 use crate::Tier;
 use crate::fork::{Group, ReturnedSlots, SlotCache};
 use crate::loops::Costs;
@@ -92,11 +94,21 @@ pub(crate) struct Crew {
     pub(crate) urgent_task: AtomicBool,
     /// Work wanted helpers since the last frame opened.
     pub(crate) in_demand: AtomicBool,
+    /// The frame crew's figure and policy hold for the whole pool.
+    pub(crate) wake: CachePadded<WakeCost>,
+    pub(super) spin: Spin,
+    pub(super) slow: SlowCores,
 }
 
 impl Crew {
     pub(crate) fn frame(workers: usize, guests: usize) -> Self {
         Self::new(1, workers, guests, Tier::Critical)
+    }
+
+    /// The frame threads of `plan`.
+    pub(crate) fn planned(plan: &ThreadPlan, guests: usize) -> Self {
+        let (wake, slow) = (WakeCost::new(plan.wake_cost).into(), SlowCores::of(plan));
+        Self { wake, spin: plan.spin, slow, ..Self::frame(plan.workers.len(), guests) }
     }
 
     /// It has one more seat, for the relief thread.
@@ -116,6 +128,9 @@ impl Crew {
             parked_waiters: AtomicUsize::new(0),
             urgent_task: AtomicBool::new(false),
             in_demand: AtomicBool::new(false),
+            wake: WakeCost::new(None).into(),
+            spin: Spin::default(),
+            slow: SlowCores::default(),
         }
     }
 

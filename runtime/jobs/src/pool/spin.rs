@@ -3,12 +3,10 @@
 use std::hint;
 use std::time::{Duration, Instant};
 
-use super::{Context, FrameState};
+use tactus_platform::{Spin, take_wake_latency};
 
-/// Work shorter than this is done sooner alone than by waking a helper.
-pub(crate) const WORTH_A_WAKE: Duration = Duration::from_micros(30);
-/// About what a park and a wake cost, so that spinning at most doubles the price of idling.
-const BRIEF_SPIN: Duration = Duration::from_micros(20);
+use super::{Context, FrameState, WakeCost};
+
 /// Bridges the serial stretches of a frame, yet frees the core during one that has stalled.
 const FRAME_SPIN: Duration = Duration::from_millis(4);
 /// Reading the clock costs more than looking for work.
@@ -45,7 +43,14 @@ impl Spinner {
         let pauses = (1 + self.rounds / (ROUNDS_PER_CLOCK_READ * 4)).min(MOST_PAUSES);
         (0..pauses).for_each(|_| hint::spin_loop());
         if self.rounds.is_multiple_of(ROUNDS_PER_CLOCK_READ) && self.is_out_of_patience(cx) {
+            // An earlier wait may have left one.
+            take_wake_latency();
             park();
+            // A thread that may have had to wait for a core says nothing about the wake itself.
+            let has_core = |cx: &&Context| !cx.is_background_thread() && !cx.pool.is_crowded();
+            if let Some((cx, latency)) = cx.filter(has_core).zip(take_wake_latency()) {
+                cx.pool.frame.wake.observe(latency);
+            }
             cx.filter(|cx| cx.busy_since.get().is_some())
                 .inspect(|cx| cx.busy_since.set(Some(Instant::now())));
             *self = Self::new(self.patience);
@@ -57,7 +62,7 @@ impl Spinner {
         self.note_idle(cx, now);
         let frame = cx.map_or(FrameState::default(), |cx| cx.pool.gate.state());
         let patient = self.patience == Patience::WhileFrameOpen
-            && cx.is_some_and(|cx| !cx.pool.shares_cores() && !cx.is_background_thread());
+            && cx.is_some_and(|cx| cx.pool.spins_through_frames() && !cx.is_background_thread());
         // The first idleness after a paced frame has closed will last until the next one opens.
         let rests =
             |cx: &Context| cx.pool.gate.is_paced() && cx.private.rested_in.replace(frame) != frame;
@@ -68,7 +73,7 @@ impl Spinner {
             Some((since, seen)) if seen == frame || !patient => since,
             _ => self.since.insert((now, frame)).0,
         };
-        now - since >= if patient && frame.is_open() { FRAME_SPIN } else { BRIEF_SPIN }
+        now - since >= if patient && frame.is_open() { FRAME_SPIN } else { brief_spin(cx) }
     }
 
     /// Keeps the idle stretch up to `now` out of the thread's busy time.
@@ -78,6 +83,100 @@ impl Spinner {
             cx.count_busy(now, Some(now));
         } else {
             cx.busy_since.set(Some(now));
+        }
+    }
+}
+
+/// About what a park and a wake cost, so that spinning at most doubles the price of idling.
+fn brief_spin(cx: Option<&Context>) -> Duration {
+    match cx.map(|cx| &cx.pool.frame) {
+        Some(crew) if crew.spin == Spin::Never => Duration::ZERO,
+        Some(crew) => crew.wake.get(),
+        None => WakeCost::new(None).get(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicU32;
+    use std::sync::atomic::Ordering::Relaxed;
+    use std::thread;
+
+    use tactus_platform::{ThreadPlan, Topology, futex_wait, futex_wake_all};
+
+    use super::*;
+    use crate::{Jobs, for_each};
+
+    fn pool(spin: Spin, wake_cost: Option<Duration>) -> Jobs {
+        let mut plan =
+            ThreadPlan { spin, wake_cost, ..ThreadPlan::new(&Topology::flat(2), Some(2)) };
+        plan.cores = 3;
+        Jobs::start(&plan).unwrap()
+    }
+
+    #[test]
+    fn a_brief_spin_lasts_as_long_as_the_observed_wakes() {
+        let jobs = pool(Spin::Brief, None);
+        (0..200).for_each(|_| jobs.pool().frame.wake.observe(Duration::from_micros(300)));
+        let (mut spinner, began, mut parked) =
+            (Spinner::new(Patience::Brief), Instant::now(), false);
+        while !parked {
+            jobs.enter(|| Context::with(|cx| spinner.spin_or(cx, || parked = true)));
+        }
+        assert!(began.elapsed() > Duration::from_micros(250));
+    }
+
+    #[test]
+    fn a_frame_threads_own_wakes_are_observed() {
+        // The word changes well after the wake, so to the waiter the wake is slow to arrive.
+        let slow_wake = || {
+            let (word, delay) = (AtomicU32::new(0), Duration::from_millis(1));
+            thread::scope(|threads| {
+                threads.spawn(|| {
+                    thread::sleep(delay / 2);
+                    futex_wake_all(&word);
+                    thread::sleep(delay);
+                    word.store(1, Relaxed);
+                });
+                while word.load(Relaxed) == 0 {
+                    futex_wait(&word, 0, Some(Instant::now() + 3 * delay));
+                }
+            });
+        };
+        let (jobs, began) = (pool(Spin::Never, None), Instant::now());
+        let mut spinner = Spinner::new(Patience::Brief);
+        while jobs.wake_cost() < Duration::from_micros(100) {
+            jobs.enter(|| Context::with(|cx| spinner.spin_or(cx, slow_wake)));
+            assert!(began.elapsed() < Duration::from_secs(120));
+        }
+    }
+
+    #[test]
+    fn with_no_spinning_a_thread_parks_at_its_first_look_at_the_clock_even_in_a_frame() {
+        let (mut spinner, mut parks) = (Spinner::new(Patience::WhileFrameOpen), 0);
+        let round = |_| Context::with(|cx| spinner.spin_or(cx, || parks += 1));
+        pool(Spin::Never, None).frame(|| (0..3 * ROUNDS_PER_CLOCK_READ).for_each(round));
+        assert_eq!(parks, 3);
+    }
+
+    #[test]
+    fn a_loop_calls_for_help_only_if_it_outlasts_a_wake() {
+        for (wake_cost, calls) in
+            [(Duration::from_micros(20), true), (Duration::from_secs(600), false)]
+        {
+            let jobs = pool(Spin::Never, Some(wake_cost));
+            let item = |_| {
+                let began = Instant::now();
+                while began.elapsed() < Duration::from_micros(50) {}
+            };
+            let demand = &jobs.pool().frame.in_demand;
+            // The first run that the caller takes part in measures the loop.
+            let calls_for_help = |_: &u32| {
+                demand.store(false, Relaxed);
+                jobs.enter(|| for_each(0..16, item));
+                demand.load(Relaxed)
+            };
+            assert_eq!((0..20).filter(calls_for_help).count() == 20, calls);
         }
     }
 }
