@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tactus::frame::FrameRate;
+use tactus::platform::Platform;
 use tactus::{Replay, Settings, Tracy};
 
 /// Plays the sample games of the Tactus engine. With no command, plays `barrels`.
@@ -32,6 +34,8 @@ pub enum Command {
         /// The sample
         sample: Sample,
     },
+    /// Show which threads run on which cores, and why
+    Plan(PlanOptions),
     /// Load a model or a sound as a game would, and describe it
     Inspect {
         /// A glTF, GLB, WAV, FLAC, Ogg or MP3 file
@@ -67,9 +71,32 @@ pub struct SampleOptions {
     pub sound: Option<PathBuf>,
 }
 
-/// How the engine runs it.
+/// The machine and the settings to plan for.
+#[derive(Args)]
+pub struct PlanOptions {
+    /// Thread and engine settings, TOML [default: tactus.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The OS whose rules and settings apply [default: this one]
+    #[arg(long, value_parser = platform())]
+    pub platform: Option<Platform>,
+    /// Read the machine from DIR/sys/devices/system/cpu
+    #[arg(long, value_name = "DIR")]
+    pub sysroot: Option<PathBuf>,
+    /// Frame workers beside the coordinator, in place of the file's
+    #[arg(long, value_name = "N")]
+    pub workers: Option<usize>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// How the engine runs it. A flag overrides the settings file.
 #[derive(Args)]
 pub struct EngineOptions {
+    /// Thread and engine settings, TOML [default: tactus.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Use no window or sound device; the sample plays itself, one step per frame
     #[arg(long)]
     headless: bool,
@@ -82,9 +109,9 @@ pub struct EngineOptions {
     /// Frame workers beside the coordinator [default: one per other core]
     #[arg(long, value_name = "N")]
     workers: Option<usize>,
-    /// How many frames may be between simulation and the display
-    #[arg(long, value_name = "1-3", default_value_t = Settings::default().pipeline_depth)]
-    pipeline_depth: usize,
+    /// How many frames may be between simulation and the display [default: 2]
+    #[arg(long, value_name = "1-3")]
+    pipeline_depth: Option<usize>,
     /// Whether to draw
     #[arg(long, value_enum, default_value_t)]
     gpu: Gpu,
@@ -127,12 +154,19 @@ fn frame_rate(text: &str) -> Result<FrameRate, &'static str> {
     text.parse().ok().and_then(FrameRate::from_hz).ok_or("expected 0, or a number from 1 to 10000")
 }
 
+fn platform() -> impl TypedValueParser<Value = Platform> {
+    let named = |name: String| Platform::NAMED.into_iter().find(|it| it.name() == name);
+    PossibleValuesParser::new(Platform::NAMED.map(Platform::name))
+        .map(move |name| named(name).expect("it is one of these"))
+}
+
 impl TryFrom<EngineOptions> for Settings {
     type Error = tactus::Error;
 
     fn try_from(options: EngineOptions) -> tactus::Result<Self> {
+        let from_file = Self::load(options.config.as_deref())?;
         Ok(Self {
-            pipeline_depth: options.pipeline_depth,
+            pipeline_depth: options.pipeline_depth.unwrap_or(from_file.pipeline_depth),
             record: options.record,
             replay: options.replay.map(Replay::open).transpose()?,
             shuffle: options.shuffle,
@@ -144,12 +178,12 @@ impl TryFrom<EngineOptions> for Settings {
             screenshot: options.screenshot,
             audio_out: options.audio_out,
             report: options.report,
-            demo_folder: None,
             tracy: match (options.tracy, options.tracy_wait) {
                 (_, true) => Tracy::WaitForViewer,
                 (true, false) => Tracy::On,
                 (false, false) => Tracy::Off,
             },
+            ..from_file
         })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::UVec2;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tactus_jobs::TaskError;
-use tactus_platform::{Running, Thread, ThreadPlan, Topology};
+use tactus_platform::{Platform, Running, Thread, ThreadPlan, Topology};
 use tactus_profiler::{Label, TRACY_VERSION};
 use tactus_window::{Display, WindowLink};
 
@@ -26,6 +26,8 @@ pub(crate) fn notice(message: impl std::fmt::Display) {
 
 pub(crate) fn launch(app: App, mut settings: Settings) -> Result<Report> {
     settings.check()?;
+    let plan = settings.plan(&Topology::detect(), Platform::HOST)?;
+    tactus_platform::on_refusal(|refusal| notice(refusal));
     if settings.tracy != Tracy::Off {
         tactus_profiler::start_tracy()?;
         notice(format_args!("Tracy {TRACY_VERSION} can connect on loopback"));
@@ -33,7 +35,6 @@ pub(crate) fn launch(app: App, mut settings: Settings) -> Result<Report> {
     if settings.tracy == Tracy::WaitForViewer {
         tactus_profiler::wait_for_viewer();
     }
-    let plan = ThreadPlan::new(&Topology::detect(), settings.workers);
     let mut fallbacks = Vec::new();
     let display = (!settings.headless).then(Display::connect).and_then(|connected| {
         connected
@@ -41,11 +42,16 @@ pub(crate) fn launch(app: App, mut settings: Settings) -> Result<Report> {
             .ok()
     });
     let coordinator = match display {
-        Some(display) => tactus_platform::run_as(plan.window.clone(), |thread| {
+        Some(display) => {
+            let (thread, mut _placement) = (Thread::new(plan.window.clone()), None);
             display.run(app.title, DEFAULT_SIZE, |link| {
-                start(app, settings, &plan, Some((Closing(link), thread.clone())), fallbacks)
-            })
-        })?,
+                let window = Some((Closing(link), thread.clone()));
+                let coordinator = start(app, settings, &plan, window, fallbacks);
+                // Only now: the threads would inherit a lowered priority, and could not leave it.
+                _placement = Some(thread.place());
+                coordinator
+            })?
+        }
         None => {
             if !settings.headless {
                 settings.lose_display(app.title);
@@ -65,7 +71,7 @@ impl Drop for Closing {
     }
 }
 
-/// Starts the threads from here, so that none inherits the coordinator's core.
+/// Starts the devices and the scheduler, and then the coordinator.
 fn start(
     app: App,
     settings: Settings,

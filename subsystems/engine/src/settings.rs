@@ -1,13 +1,18 @@
 //! How a game is run.
 
-use std::path::PathBuf;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
+use tactus_config::{Configure, File, Table};
 use tactus_frame::FrameRate;
+use tactus_platform::{Platform, ThreadConfig, ThreadPlan, Topology};
 
 use crate::{Error, Replay, Result};
 
 /// The most frame workers that a game can ask for.
-pub const MOST_WORKERS: usize = 1023;
+pub const MOST_WORKERS: usize = ThreadConfig::MOST_THREADS;
+
+const PIPELINE_DEPTHS: RangeInclusive<usize> = 1..=3;
 
 /// How many frames a game plays for a demonstration: five seconds.
 const DEMO_FRAMES: u64 = 300;
@@ -22,8 +27,12 @@ pub struct Settings {
     pub frames: Option<u64>,
     /// By default the display's, or 60 a second. The simulation's step stays the same.
     pub frame_rate: Option<FrameRate>,
-    /// Frame workers beside the coordinator; by default one for each other core.
+    /// Frame workers beside the coordinator, in place of the number that `threads` comes to.
     pub workers: Option<usize>,
+    /// Cores, priorities and stacks.
+    pub threads: ThreadConfig,
+    /// The file that these settings were [loaded](Self::load) from.
+    pub file: Option<PathBuf>,
     /// If false, frames are prepared up to their draw lists, and there is no GPU thread.
     pub gpu: bool,
     /// How many frames may be between simulation and the display, from 1 to 3. With 1 a frame is
@@ -67,6 +76,8 @@ impl Default for Settings {
             frames: None,
             frame_rate: None,
             workers: None,
+            threads: ThreadConfig::default(),
+            file: None,
             gpu: true,
             pipeline_depth: 2,
             record: None,
@@ -81,13 +92,45 @@ impl Default for Settings {
     }
 }
 
+/// The keys of `tactus.toml`.
+impl Configure for Settings {
+    fn configure(&mut self, table: &mut Table) -> tactus_config::Result<()> {
+        table.read("pipeline_depth", &mut self.pipeline_depth, |value| {
+            value.whole(PIPELINE_DEPTHS)
+        })?;
+        self.threads.configure(table)
+    }
+}
+
 impl Settings {
+    /// The defaults, changed by the TOML file at `path`, or else by `tactus.toml` if there is one.
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        Self::load_for(path, &Topology::detect(), Platform::HOST)
+    }
+
+    /// As [`load`](Self::load), for another machine.
+    pub fn load_for(path: Option<&Path>, topology: &Topology, platform: Platform) -> Result<Self> {
+        let mut settings =
+            Self { file: path.map(PathBuf::from).or_else(File::find), ..Self::default() };
+        if let Some(mut file) = settings.file.as_deref().map(File::open).transpose()? {
+            file.apply(platform, &mut settings)?;
+            ThreadPlan::configured(topology, platform, &settings.threads)
+                .map_err(|wish| file.blame(&wish))?;
+        }
+        Ok(settings)
+    }
+
+    /// The threads that a game with these settings has on a machine.
+    pub fn plan(&self, topology: &Topology, platform: Platform) -> Result<ThreadPlan> {
+        let workers = self.workers.or(self.threads.workers);
+        let config = ThreadConfig { workers, ..self.threads.clone() };
+        ThreadPlan::configured(topology, platform, &config)
+            .map_err(|wish| Error::Settings(wish.to_string()))
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let refuse = |why: String| Err(Error::Settings(why));
-        if self.workers.is_some_and(|workers| workers > MOST_WORKERS) {
-            return refuse(format!("there can be at most {MOST_WORKERS} workers"));
-        }
-        if !(1..=3).contains(&self.pipeline_depth) {
+        if !PIPELINE_DEPTHS.contains(&self.pipeline_depth) {
             return refuse(format!(
                 "the pipeline depth is {}, and must be 1, 2 or 3",
                 self.pipeline_depth
