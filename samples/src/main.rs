@@ -5,6 +5,7 @@ mod barrels;
 mod cli;
 mod dice;
 mod factory;
+mod plan;
 mod stand_in;
 mod synth;
 
@@ -40,7 +41,7 @@ fn execute(command: Option<Command>) -> tactus::Result<String> {
     match command {
         None => {
             let settings =
-                Settings { demo_folder: Some(PathBuf::from(DEMO_FOLDER)), ..Settings::default() };
+                Settings { demo_folder: Some(PathBuf::from(DEMO_FOLDER)), ..Settings::load(None)? };
             play(Sample::Barrels, SampleOptions::default(), settings)
         }
         Some(Command::Run { sample, options, engine }) => {
@@ -49,6 +50,7 @@ fn execute(command: Option<Command>) -> tactus::Result<String> {
         Some(Command::Graph { sample }) => {
             Ok(app(sample, SampleOptions { count: Some(0), ..Default::default() })?.graphs())
         }
+        Some(Command::Plan(options)) => plan::show(&options),
         Some(Command::List) => {
             let samples = Sample::value_variants().iter().filter_map(Sample::to_possible_value);
             Ok(samples

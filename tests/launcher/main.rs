@@ -4,9 +4,11 @@
 //! `TACTUS_REQUIRE_DEVICES` is set.
 
 mod cli;
+mod config;
 mod factory;
 mod files;
 mod headless;
+mod plan;
 mod real_files;
 mod sound;
 mod sound_server;

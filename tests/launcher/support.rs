@@ -74,7 +74,9 @@ impl Folder {
 pub struct Ended {
     pub code: Option<i32>,
     pub stdout: String,
+    /// Without the refusals, which depend on who runs the tests.
     pub stderr: String,
+    pub refusals: Vec<String>,
 }
 
 impl Ended {
@@ -104,10 +106,14 @@ impl Ended {
 impl From<Output> for Ended {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
+        let stderr = text(output.stderr);
+        let lines = stderr.split_inclusive('\n').map(String::from);
+        let (refusals, rest): (_, Vec<_>) = lines.partition(|line| line.contains("the OS refused"));
         Self {
             code: output.status.code(),
             stdout: text(output.stdout),
-            stderr: text(output.stderr),
+            stderr: rest.concat(),
+            refusals,
         }
     }
 }

@@ -125,7 +125,7 @@ impl Spawner {
             pool.gate.open_frame();
             if pool.frame.in_demand.load(Relaxed) {
                 pool.frame.in_demand.store(false, Relaxed);
-                pool.frame.idle.wake(usize::from(!pool.shares_cores()));
+                pool.frame.idle.wake(usize::from(pool.spins_through_frames()));
             }
             let (opened, timed_already) = (Instant::now(), cx.busy_since.get().is_some());
             cx.busy_since.set(cx.busy_since.get().or(Some(opened)));

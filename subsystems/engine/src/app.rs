@@ -163,8 +163,10 @@ impl App {
     }
 
     /// Plays until the window is closed or the process is interrupted. Call it on the main thread.
+    ///
+    /// It takes its settings from `tactus.toml`, if there is one.
     pub fn run(self) -> Result<()> {
-        self.run_with(Settings::default()).map(drop)
+        self.run_with(Settings::load(None)?).map(drop)
     }
 
     /// As [`run`](Self::run), as `settings` say, and reports on the run.

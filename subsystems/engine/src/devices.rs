@@ -42,7 +42,11 @@ impl Devices {
         let audio =
             AudioSettings { output, record: settings.audio_out.is_some(), ..Default::default() };
         // Nobody watches a headless game, and a software adapter's threads inherit this priority.
-        let priority = if window.is_some() { plan.gpu.priority } else { Priority::Low };
+        let priority = if window.is_some() || settings.threads.gpu.priority.is_some() {
+            plan.gpu.priority
+        } else {
+            Priority::Low
+        };
         let gpu = ThreadSpec { priority, ..plan.gpu.clone() };
         let start = || {
             Ok(Self {

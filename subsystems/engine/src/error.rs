@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use tactus_assets::AssetError;
+use tactus_config::ConfigError;
 use tactus_frame::{HashError, SystemError};
 use tactus_gpu::GpuError;
 use tactus_io::IoError;
@@ -46,6 +47,9 @@ pub enum Error {
     /// The OS refused a thread or a signal handler.
     #[error("cannot start the engine: {0}")]
     Start(io::Error),
+    /// The settings file cannot be read, or has a mistake.
+    #[error(transparent)]
+    Config(#[from] ConfigError),
     /// A setting is out of range, or contradicts another.
     #[error("{0}")]
     Settings(String),

@@ -57,9 +57,10 @@ pub use replay::Replay;
 pub use report::{FrameTimes, Report, ThreadEntry};
 pub use settings::{MOST_WORKERS, Settings, Tracy};
 pub use {
-    glam, tactus_assets as assets, tactus_audio as audio, tactus_frame as frame, tactus_io as io,
-    tactus_jobs as jobs, tactus_physics as physics, tactus_profiler as profiler,
-    tactus_render as render, tactus_window as window,
+    glam, tactus_assets as assets, tactus_audio as audio, tactus_config as config,
+    tactus_frame as frame, tactus_io as io, tactus_jobs as jobs, tactus_physics as physics,
+    tactus_platform as platform, tactus_profiler as profiler, tactus_render as render,
+    tactus_window as window,
 };
 
 /// Compiles the manual's examples.

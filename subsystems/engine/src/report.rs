@@ -70,7 +70,7 @@ pub struct ThreadEntry {
     pub role: &'static str,
     /// The CPUs that it may use.
     pub cpus: Vec<usize>,
-    /// `idle`, `low`, `normal` or `high`.
+    /// `idle`, `low`, `normal`, `high` or `realtime`.
     pub priority: &'static str,
     /// What the OS refused it, and why.
     pub refused: Option<String>,

@@ -10,7 +10,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use crossbeam_utils::CachePadded;
 
 use super::{Edges, Shape};
-use crate::pool::WORTH_A_WAKE;
 
 /// Graphs this small are never fused: scheduling costs them little, and a node that is usually
 /// tiny may be long in the very frame that matters.
@@ -42,7 +41,9 @@ pub(super) struct Plan {
     pub(super) successors: Edges,
     /// Strands that wait for nothing, the most critical first.
     pub(super) roots: Vec<usize>,
-    /// Whether enough work lies off the critical path to pay for waking a helper.
+    /// Twice the work that lies off the critical path.
+    pub(super) gain: std::time::Duration,
+    /// Whether that pays for waking a helper.
     pub(super) worth_waking: bool,
     /// Whether the next run should time each node.
     pub(super) stale: bool,
@@ -162,6 +163,6 @@ impl Plan {
         self.roots.sort_unstable_by_key(|&root| (std::cmp::Reverse(paths[root]), root));
         let work: u64 = self.strands.iter().map(|strand| strand.nanos).sum();
         let span = self.roots.first().map_or(0, |&root| paths[root]);
-        self.worth_waking = 2 * (work - span) >= WORTH_A_WAKE.as_nanos() as u64;
+        self.gain = std::time::Duration::from_nanos(2 * (work - span));
     }
 }

@@ -12,7 +12,7 @@ use tactus_profiler::Label;
 use super::plan::Strand;
 use super::{Graph, Node};
 use crate::fork::{Fork, Work};
-use crate::pool::{Context, WORTH_A_WAKE, raise};
+use crate::pool::{Context, raise};
 use crate::{TaskError, current, lock};
 
 /// A strand that takes this many times more or less than planned asks for a new plan.
@@ -34,6 +34,7 @@ impl<C: ?Sized + Sync> Graph<'_, C> {
             let width = cx.crew.width();
             let settled = self.plan.runs_since_made >= RUNS_BETWEEN_PLANS;
             let measure = self.plan.width != width || (self.plan.stale && settled);
+            self.plan.worth_waking = self.plan.gain >= cx.pool.worth_a_wake();
             let run = Run {
                 graph: self,
                 context,
@@ -182,9 +183,10 @@ impl<C: ?Sized + Sync> Work for Run<'_, '_, C> {
 
             let mut ready =
                 plan.successors.of(index).filter(|&s| Self::meets_last_need(&plan.strands[s]));
-            next = ready.next();
+            next = ready.next().filter(|&s| !cx.hands_to_faster(group, s, plan.strands[s].nanos));
             let offered = ready.map(|other| cx.offer(group, other)).count() > 0;
-            let overran = !plan.worth_waking && took > WORTH_A_WAKE && cx.deque().len() > 0;
+            let overran =
+                !plan.worth_waking && took > cx.pool.worth_a_wake() && cx.deque().len() > 0;
             if overran || (offered && plan.worth_waking) {
                 cx.call_for_help(group);
             }

@@ -9,7 +9,7 @@ use tactus_profiler::Label;
 use super::cost::Site;
 use super::posting::{Posting, Sizing};
 use crate::fork::{Fork, Work};
-use crate::pool::{Context, WORTH_A_WAKE};
+use crate::pool::Context;
 use crate::protocol::shares::MOST_ITEMS;
 
 // All in nanoseconds.
@@ -17,9 +17,8 @@ use crate::protocol::shares::MOST_ITEMS;
 const WORTH_SHARING: f32 = 1500.0;
 /// About what sharing adds to the caller's time, and so to a measurement.
 const SHARING_OVERHEAD: f32 = 400.0;
-const WORTH_WAKING: f32 = WORTH_A_WAKE.as_nanos() as f32;
-/// A run of small loops wakes a helper once it adds up to this.
-const SMALL_LOOPS_WORTH_WAKING: f32 = 3.0 * WORTH_WAKING;
+/// A run of small loops wakes a helper once it is this many times worth a wake.
+const SMALL_LOOPS_FACTOR: f32 = 3.0;
 /// A block this long hides the cost of claiming it.
 const SHORTEST_BLOCK: f32 = 150.0;
 /// Nobody can help with a claimed block, so this bounds the imbalance when costs are uneven.
@@ -67,12 +66,21 @@ impl Call<'_, '_> {
             return self.run_alone(len, WORTH_SHARING);
         }
         let frame = cx.pool.gate.state();
-        let wake = total >= WORTH_WAKING
-            || cx.private.costs.small_loops_add_up(frame, total, SMALL_LOOPS_WORTH_WAKING);
+        let wake = total >= self.worth_waking()
+            || cx.private.costs.small_loops_add_up(
+                frame,
+                total,
+                SMALL_LOOPS_FACTOR * self.worth_waking(),
+            );
         if !wake && cx.crew.idle.all_parked() && cx.index < cx.crew.first_thread {
-            return self.run_alone(len, WORTH_WAKING);
+            return self.run_alone(len, self.worth_waking());
         }
         self.share(0..len, Some(item_nanos), wake);
+    }
+
+    #[inline]
+    fn worth_waking(&self) -> f32 {
+        self.cx.pool.worth_a_wake().as_nanos() as u64 as f32
     }
 
     /// Runs a loop that is expected to be short, and shares the rest if it outlasts `limit`.
@@ -89,7 +97,7 @@ impl Call<'_, '_> {
             if done == len {
                 return self.site.record(self.cx.pool.gate.state(), item_nanos);
             } else if elapsed > limit {
-                let wake = item_nanos * (len - done) as f32 >= WORTH_WAKING;
+                let wake = item_nanos * (len - done) as f32 >= self.worth_waking();
                 return self.share(done..len, Some(item_nanos), wake);
             }
         }
@@ -119,7 +127,7 @@ impl Call<'_, '_> {
             let mut watched = started.filter(|_| !wake);
             group.posting.take_part(cx, group, || {
                 // The estimate that woke nobody may be out of date.
-                if watched.take_if(|started| started.elapsed() > WORTH_A_WAKE).is_some() {
+                if watched.take_if(|started| started.elapsed() > cx.pool.worth_a_wake()).is_some() {
                     cx.call_for_help(group);
                 }
             });

@@ -5,7 +5,9 @@ mod crew;
 mod gate;
 mod pace;
 mod relief;
+mod slow;
 mod spin;
+mod wake;
 pub(crate) mod worker;
 
 use std::num::NonZeroU16;
@@ -19,7 +21,9 @@ pub(crate) use context::{Context, OnExit};
 pub(crate) use crew::{Crew, Lane, Seat, raise};
 use crossbeam_utils::CachePadded;
 pub(crate) use gate::{FrameState, Gate};
-pub(crate) use spin::{Patience, Spinner, WORTH_A_WAKE};
+pub(crate) use spin::{Patience, Spinner};
+use tactus_platform::Spin;
+use wake::WakeCost;
 
 use crate::Tier;
 use crate::task::DueTasks;
@@ -94,8 +98,18 @@ impl Pool {
     }
 
     /// Whether a spinning frame thread would take time from a working one.
-    pub(crate) fn shares_cores(&self) -> bool {
+    fn is_crowded(&self) -> bool {
         self.frame.width() > self.cores
+    }
+
+    /// Whether idle frame threads stay awake while a frame is open.
+    pub(crate) fn spins_through_frames(&self) -> bool {
+        self.frame.spin == Spin::Frame && !self.is_crowded()
+    }
+
+    #[inline]
+    pub(crate) fn worth_a_wake(&self) -> std::time::Duration {
+        self.frame.wake.worth_a_wake()
     }
 
     pub(crate) fn crews(&self) -> [&Crew; 2] {

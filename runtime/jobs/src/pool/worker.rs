@@ -33,9 +33,9 @@ pub(crate) fn run(cx: &Context, thread: &Thread) {
                     || !cx.seat.bound_inbox.is_empty()
                     || (!cx.is_starved() && (task::any_queued(cx) || fork::any_offered(cx, None)))
             });
-            // Threads that share cores park within a frame, and would wake one another without end.
-            let has_own_core = !cx.is_background_thread() && !cx.pool.shares_cores();
-            if woken_for_nothing && has_own_core && cx.pool.gate.state().is_open() {
+            // Threads that park within a frame would wake one another without end.
+            let stays_up = !cx.is_background_thread() && cx.pool.spins_through_frames();
+            if woken_for_nothing && stays_up && cx.pool.gate.state().is_open() {
                 cx.crew.idle.wake(WAKE_FAN_OUT);
             }
         });

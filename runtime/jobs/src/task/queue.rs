@@ -117,6 +117,9 @@ pub(crate) fn run_queued(cx: &Context, lane: Lane, haste: Haste) -> bool {
         take_inbox(inbox).for_each(|task| push_own(own, task));
         cx.crew.idle.wake(usize::from(own.len() > 1));
     }
+    if haste == Haste::Paced && cx.leaves_to_faster(own, lane, |_| true) {
+        return false;
+    }
     // A task that has changed tier has another entry, in the right place.
     let belongs = |tier| ptr::eq(cx.pool.crew_for(tier), cx.crew) && cx.crew.lane(tier) == lane;
     while let Some(task) = take_oldest(own).or_else(|| steal(cx, lane, haste)) {
@@ -135,6 +138,9 @@ fn steal(cx: &Context, lane: Lane, haste: Haste) -> Option<Task> {
     let mut victims = cx.crew.seats_after(cx.index).map(|seat| &seat.tasks[lane as usize]);
     let victim = victims.find(|victim| victim.len() > 0)?;
     if haste == Haste::Paced && !cx.task_pace.may_take_task(victim) {
+        return None;
+    }
+    if haste == Haste::Paced && cx.leaves_to_faster(victim, lane, |_| true) {
         return None;
     }
     let (first, left) = (take_oldest(victim)?, victim.len());
