@@ -29,7 +29,8 @@ impl Turns {
     pub fn new(most: usize) -> Self {
         Self(Arc::new_cyclic(|line: &Weak<_>| {
             let line = line.clone();
-            let waiting = Backlog::new(move || line.upgrade().map(Self).iter().for_each(Self::grant));
+            let waiting =
+                Backlog::new(move || line.upgrade().map(Self).iter().for_each(Self::grant));
             Mutex::new("turns", Line { waiting, taken: 0, most })
         }))
     }

@@ -59,8 +59,10 @@ pub struct Channel {
     /// What happens between keys.
     pub interpolation: Interpolation,
     /// At least one time in seconds. None is negative, or earlier than the one before it.
+    #[serde(with = "tactus_helpers::plain")]
     pub times: Vec<f32>,
     /// One for each time, or for a cubic spline three: in-tangent, value and out-tangent.
+    #[serde(with = "tactus_helpers::plain")]
     pub values: Vec<Vec4>,
 }
 

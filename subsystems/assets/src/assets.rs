@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
+use tactus_helpers::Caller;
 use tactus_io::Io;
 use tactus_jobs::{Handle, Spawner, Tier};
 
@@ -54,11 +55,12 @@ pub struct AssetStats {
 pub struct Assets(Arc<Library>);
 
 impl Assets {
-    /// Loads will read through `io` and decode on the Background tier of `jobs`.
+    /// Loads will read through `io`, and decode on the Background tier of `jobs` or else in
+    /// `helpers`, which must have been [offered](crate::offer_decoder) each decoder.
     ///
     /// With [`reload`](AssetSettings::reload) set, this starts the thread that watches files.
-    pub fn new(io: Io, jobs: Spawner, settings: AssetSettings) -> Self {
-        Self(Library::new(io, jobs, settings))
+    pub fn new(io: Io, jobs: Spawner, helpers: Option<Caller>, settings: AssetSettings) -> Self {
+        Self(Library::new(io, jobs, helpers, settings))
     }
 
     /// Has `loader` make the assets of its type from now on.

@@ -19,7 +19,7 @@
 //! # use tactus_platform::{Role, ThreadSpec};
 //! # let (jobs, io) = (tactus_jobs::Jobs::new()?, tactus_io::IoThread::start(ThreadSpec::new("io", Role::Io))?);
 //! # let (io, jobs) = (io.io(), jobs.spawner());
-//! let assets = Assets::new(io, jobs, AssetSettings::default());
+//! let assets = Assets::new(io, jobs, None, AssetSettings::default());
 //! assets.add_loader(Plain::<Lines>::default());
 //! let manifest = assets.load::<Lines>("Cargo.toml"); // its value is `Lines(0)` until it is ready
 //! assert!(manifest.wait()?.get().0 > 5);
@@ -42,6 +42,7 @@ mod asset;
 mod assets;
 mod built_in;
 mod codec;
+mod decoders;
 mod error;
 mod format;
 mod gltf;
@@ -59,6 +60,7 @@ pub use asset::{Asset, Status};
 pub use assets::{AssetSettings, AssetStats, Assets};
 pub use built_in::ModelOrSound;
 pub use codec::SoundReader;
+pub use decoders::offer_decoder;
 pub use error::{AssetError, Cause, Fault};
 pub use group::Group;
 pub use loader::{Decode, Installed, Loader, Plain};

@@ -81,5 +81,6 @@ pub struct Image {
     /// Rows.
     pub height: u32,
     /// RGBA bytes, top row first, not premultiplied. They are sRGB where they are colours.
+    #[serde(with = "tactus_helpers::plain")]
     pub pixels: Vec<u8>,
 }

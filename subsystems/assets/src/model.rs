@@ -32,14 +32,19 @@ pub struct Mesh {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Primitive {
     /// Vertex positions in the mesh's own space.
+    #[serde(with = "tactus_helpers::plain")]
     pub positions: Vec<Vec3>,
     /// A unit normal for each vertex; flat if the file had none.
+    #[serde(with = "tactus_helpers::plain")]
     pub normals: Vec<Vec3>,
     /// Where each vertex samples its material's textures. Empty if there are none.
+    #[serde(with = "tactus_helpers::plain")]
     pub uvs: Vec<Vec2>,
     /// Linear RGBA for each vertex, which multiplies the base colour. Empty if the file had none.
+    #[serde(with = "tactus_helpers::plain")]
     pub colors: Vec<Vec4>,
     /// Three vertices for each triangle, anticlockwise from the front.
+    #[serde(with = "tactus_helpers::plain")]
     pub indices: Vec<u32>,
     /// An index into [`Model::materials`].
     pub material: usize,

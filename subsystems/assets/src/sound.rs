@@ -10,6 +10,7 @@ pub struct Sound {
     /// Samples per frame. Surround channels come in WAV's order.
     pub channels: u16,
     /// Interleaved samples; full scale is ±1.
+    #[serde(with = "tactus_helpers::plain")]
     pub samples: Vec<f32>,
 }
 

@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+use tactus_helpers::Bytes;
+
 use crate::error::{Fault, malformed};
 
 /// A file that has been read, and the others that its decoder has asked for.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Source {
-    pub(crate) file: Vec<u8>,
-    pub(crate) companions: BTreeMap<PathBuf, Vec<u8>>,
+    pub(crate) file: Bytes,
+    pub(crate) companions: BTreeMap<PathBuf, Bytes>,
 }
 
 impl Source {

@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tactus_assets::{AssetSettings, Assets, Decode, Loader, Plain};
+use serde::de::DeserializeOwned;
+use tactus_assets::{
+    AssetSettings, Assets, Decode, Loader, Model, ModelOrSound, Plain, Sound, offer_decoder,
+};
 use tactus_frame::{Res, ResMut, Schedule, Store, System, Time, World};
+use tactus_helpers::Functions;
 use tactus_physics::Physics;
 
-use crate::{Content, Report, Result, Settings, launch};
+use crate::{AssetOverrides, Content, Report, Result, Settings, launch};
 
 pub(crate) type SetUp = Box<dyn FnOnce(&Content, &mut World) -> Result<()> + Send>;
 pub(crate) type AddLoader = Box<dyn FnOnce(&Assets) + Send>;
@@ -16,8 +20,24 @@ pub(crate) type AddLoader = Box<dyn FnOnce(&Assets) + Send>;
 #[derive(Default)]
 pub(crate) struct Loading {
     pub(crate) assets: AssetSettings,
+    pub(crate) decodes_in_helpers: bool,
+    /// Whether the game calls helpers itself.
+    pub(crate) has_functions: bool,
     pub(crate) loaders: Vec<AddLoader>,
     pub(crate) steps: Vec<SetUp>,
+}
+
+impl Loading {
+    fn defer_to(&mut self, settings: &Settings) {
+        let AssetOverrides { budget, reload, helpers } = settings.assets;
+        self.assets.budget = budget.unwrap_or(self.assets.budget);
+        self.assets.reload = reload.unwrap_or(self.assets.reload);
+        self.decodes_in_helpers = helpers.unwrap_or(self.decodes_in_helpers);
+    }
+
+    pub(crate) fn needs_helpers(&self) -> bool {
+        self.decodes_in_helpers || self.has_functions
+    }
 }
 
 /// A game: its resources and systems.
@@ -29,6 +49,7 @@ pub struct App {
     pub(crate) title: &'static str,
     pub(crate) world: World,
     pub(crate) loading: Loading,
+    functions: Functions,
     pub(crate) schedule: Schedule,
     pub(crate) options: BTreeMap<String, String>,
 }
@@ -36,8 +57,8 @@ pub struct App {
 impl App {
     /// An empty game, whose window is called `title`.
     pub fn new(title: &'static str) -> Self {
-        let (world, loading, schedule, options) = Default::default();
-        Self { title, world, loading, schedule, options }
+        let (world, loading, functions, schedule, options) = Default::default();
+        Self { title, world, loading, functions, schedule, options }
     }
 
     /// Adds a resource that only affects what is seen and heard.
@@ -108,9 +129,43 @@ impl App {
     }
 
     /// As [`asset`](Self::asset), for one that needs more than decoding.
-    pub fn loader(mut self, loader: impl Loader) -> Self {
+    pub fn loader<L: Loader>(mut self, loader: L) -> Self {
+        offer_decoder::<L::Decoded>(&mut self.functions);
         self.loading.loaders.push(Box::new(|assets| assets.add_loader(loader)));
         self
+    }
+
+    /// Decodes assets in [helper processes](crate::helpers), so that no file can crash the game.
+    ///
+    /// Each helper runs `main` again, as far as [`run`](Self::run) or
+    /// [`serve_if_helper`](Self::serve_if_helper).
+    pub fn decode_in_helpers(mut self) -> Self {
+        self.loading.decodes_in_helpers = true;
+        self
+    }
+
+    /// Adds a function that runs in helper processes. Systems call it through the resource
+    /// [`Caller`](tactus_helpers::Caller).
+    #[track_caller]
+    pub fn function<I: DeserializeOwned + 'static, O: Serialize + 'static>(
+        mut self,
+        function: tactus_helpers::Function<I, O>,
+        body: impl Fn(I) -> O + Send + Sync + 'static,
+    ) -> Self {
+        self.functions.add(function.name(), body);
+        self.loading.has_functions = true;
+        self
+    }
+
+    /// In a helper, serves the functions and loaders added so far, and never returns.
+    ///
+    /// Running the game does this. Call it sooner to spare the helpers a slow set-up.
+    pub fn serve_if_helper(&mut self) {
+        let mut functions = std::mem::take(&mut self.functions);
+        offer_decoder::<Model>(&mut functions);
+        offer_decoder::<Sound>(&mut functions);
+        offer_decoder::<ModelOrSound>(&mut functions);
+        tactus_helpers::serve_if_helper(functions);
     }
 
     /// Adds a system that runs at each fixed step of the simulation.
@@ -165,12 +220,15 @@ impl App {
     /// Plays until the window is closed or the process is interrupted. Call it on the main thread.
     ///
     /// It takes its settings from `tactus.toml`, if there is one.
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.serve_if_helper();
         self.run_with(Settings::load(None)?).map(drop)
     }
 
     /// As [`run`](Self::run), as `settings` say, and reports on the run.
-    pub fn run_with(self, settings: Settings) -> Result<Report> {
+    pub fn run_with(mut self, settings: Settings) -> Result<Report> {
+        self.serve_if_helper();
+        self.loading.defer_to(&settings);
         launch::launch(self, settings)
     }
 }

@@ -3,6 +3,7 @@
 use tactus_audio::{AudioSettings, AudioThread, Output};
 use tactus_frame::FrameRate;
 use tactus_gpu::{GpuThread, Target};
+use tactus_helpers::Helpers;
 use tactus_io::IoThread;
 use tactus_jobs::Jobs;
 use tactus_platform::{Priority, Thread, ThreadPlan, ThreadSpec};
@@ -13,6 +14,7 @@ use crate::{Error, Result, Settings};
 /// Dropping it stops the threads: the jobs first, since they call the devices.
 pub(crate) struct Devices {
     pub(crate) jobs: Jobs,
+    pub(crate) helpers: Option<Helpers>,
     pub(crate) io: IoThread,
     pub(crate) audio: AudioThread,
     pub(crate) gpu: Option<GpuThread>,
@@ -54,6 +56,7 @@ impl Devices {
                 audio: AudioThread::start(plan.audio.clone(), audio)?,
                 io: IoThread::start(plan.io.clone())?,
                 jobs: Jobs::start(plan)?,
+                helpers: None,
             })
         };
         start().map_err(Error::Start)
@@ -61,6 +64,15 @@ impl Devices {
 
     pub(crate) fn threads(&self) -> impl Iterator<Item = &Thread> {
         let devices = [self.io.thread(), self.audio.thread(), self.audio.keeper()];
-        self.jobs.threads().chain(devices).chain(self.gpu.as_ref().map(GpuThread::thread))
+        let optional =
+            [self.gpu.as_ref().map(GpuThread::thread), self.helpers.as_ref().map(Helpers::thread)];
+        self.jobs.threads().chain(devices).chain(optional.into_iter().flatten())
     }
+}
+
+/// Call it on a thread that is not pinned, whose CPUs the helpers inherit.
+pub(crate) fn start_helpers(plan: &ThreadPlan, jobs: &Jobs) -> Result<Helpers> {
+    let mut settings = tactus_helpers::Settings::new(plan);
+    settings.supervisor = plan.io.named("supervisor");
+    Helpers::start(settings, jobs.spawner()).map_err(Error::Start)
 }

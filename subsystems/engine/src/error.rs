@@ -7,6 +7,7 @@ use tactus_assets::AssetError;
 use tactus_config::ConfigError;
 use tactus_frame::{HashError, SystemError};
 use tactus_gpu::GpuError;
+use tactus_helpers::HelperError;
 use tactus_io::IoError;
 use tactus_jobs::TaskError;
 use tactus_profiler::TracyError;
@@ -23,6 +24,9 @@ pub enum Error {
     /// A model or a sound could not be loaded.
     #[error(transparent)]
     Asset(#[from] AssetError),
+    /// A call to a helper process failed.
+    #[error(transparent)]
+    Helper(#[from] HelperError),
     /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] IoError),

@@ -9,7 +9,8 @@ use tactus_io::IoThread;
 use tactus_jobs::Jobs;
 use tactus_platform::{ThreadPlan, Topology};
 
-use crate::{Error, Result};
+use crate::devices::start_helpers;
+use crate::{App, Error, Result};
 
 /// What is in a model or sound file.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,23 +39,32 @@ pub enum Inspection {
 }
 
 /// Loads `path` through the I/O thread and the decoders that games use.
+///
+/// It decodes in a helper process, which runs `main` again as far as this call.
 pub fn inspect(path: &Path) -> Result<Inspection> {
+    App::new("inspect").serve_if_helper();
     let plan = ThreadPlan::new(&Topology::detect(), None);
     let io = IoThread::start(plan.io.clone()).map_err(Error::Start)?;
     let jobs = Jobs::start(&plan).map_err(Error::Start)?;
+    let helpers = start_helpers(&plan, &jobs)?;
     let settings = AssetSettings { reload: false, ..AssetSettings::default() };
-    Ok(match Assets::new(io.io(), jobs.spawner(), settings).decode(path).wait()? {
-        ModelOrSound::Model(model) => {
-            let (min, max) = model.bounds().map(|(min, max)| (min.into(), max.into())).unzip();
-            Inspection::Model { triangles: model.triangles(), min, max }
-        }
-        ModelOrSound::Sound(sound) => Inspection::Sound {
-            sample_rate: sound.sample_rate,
-            channels: sound.channels,
-            seconds: sound.seconds(),
-            rms: sound.rms(),
+    Ok(
+        match Assets::new(io.io(), jobs.spawner(), Some(helpers.caller()), settings)
+            .decode(path)
+            .wait()?
+        {
+            ModelOrSound::Model(model) => {
+                let (min, max) = model.bounds().map(|(min, max)| (min.into(), max.into())).unzip();
+                Inspection::Model { triangles: model.triangles(), min, max }
+            }
+            ModelOrSound::Sound(sound) => Inspection::Sound {
+                sample_rate: sound.sample_rate,
+                channels: sound.channels,
+                seconds: sound.seconds(),
+                rms: sound.rms(),
+            },
         },
-    })
+    )
 }
 
 impl fmt::Display for Inspection {

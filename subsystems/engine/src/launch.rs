@@ -10,7 +10,7 @@ use tactus_platform::{Platform, Running, Thread, ThreadPlan, Topology};
 use tactus_profiler::{Label, TRACY_VERSION};
 use tactus_window::{Display, WindowLink};
 
-use crate::devices::Devices;
+use crate::devices::{Devices, start_helpers};
 use crate::session::Session;
 use crate::{App, Error, Report, Result, Settings, Tracy};
 
@@ -18,7 +18,7 @@ use crate::{App, Error, Report, Result, Settings, Tracy};
 pub(crate) const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 
 /// Says something to the player, in one line on standard error.
-pub(crate) fn notice(message: impl std::fmt::Display) {
+pub fn notice(message: impl std::fmt::Display) {
     use std::io::Write;
     // With nowhere to say it, the game goes on all the same.
     let _ = writeln!(std::io::stderr(), "tactus: {message}");
@@ -82,7 +82,10 @@ fn start(
     let (closing, window_thread) = window.unzip();
     let window = closing.as_ref().map(|closing| closing.0.clone());
     let interrupted = interrupt_flag()?;
-    let devices = Devices::start(plan, &settings, window.as_ref(), &mut fallbacks)?;
+    let mut devices = Devices::start(plan, &settings, window.as_ref(), &mut fallbacks)?;
+    if app.loading.needs_helpers() {
+        devices.helpers = Some(start_helpers(plan, &devices.jobs)?);
+    }
     let coordinate = move |thread: &Thread| {
         // Declared first, so that the window outlives the GPU thread.
         let _closing = closing;

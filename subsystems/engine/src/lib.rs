@@ -52,15 +52,16 @@ pub use content::Content;
 pub use error::{Error, Result};
 pub use host::Window;
 pub use inspect::{Inspection, inspect};
+pub use launch::notice;
 pub use music::Music;
 pub use replay::Replay;
 pub use report::{FrameTimes, Report, ThreadEntry};
-pub use settings::{MOST_WORKERS, Settings, Tracy};
+pub use settings::{AssetOverrides, MOST_WORKERS, Settings, Tracy};
 pub use {
     glam, tactus_assets as assets, tactus_audio as audio, tactus_config as config,
-    tactus_frame as frame, tactus_io as io, tactus_jobs as jobs, tactus_physics as physics,
-    tactus_platform as platform, tactus_profiler as profiler, tactus_render as render,
-    tactus_window as window,
+    tactus_frame as frame, tactus_helpers as helpers, tactus_io as io, tactus_jobs as jobs,
+    tactus_physics as physics, tactus_platform as platform, tactus_profiler as profiler,
+    tactus_render as render, tactus_window as window,
 };
 
 /// Compiles the manual's examples.

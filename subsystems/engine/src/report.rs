@@ -32,7 +32,7 @@ pub struct Report {
     pub assets: AssetStats,
     /// Gaps in the sound.
     pub audio_underruns: u64,
-    /// Helper processes that had to be replaced. The engine starts none, so this is zero.
+    /// Helper processes that had to be replaced.
     pub helper_restarts: u64,
     /// Every thread of the engine.
     pub threads: Vec<ThreadEntry>,

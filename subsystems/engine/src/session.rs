@@ -8,6 +8,7 @@ use tactus_assets::Assets;
 use tactus_audio::{Output, OutputInfo};
 use tactus_frame::{Coordinator, FrameRate, Playback, Schedule, Stepping, Systems, World};
 use tactus_gpu::{Gpu, GpuThread};
+use tactus_helpers::Helpers;
 use tactus_platform::Thread;
 use tactus_render::{Models, Quality, Renderer, Scene};
 use tactus_window::{Input, WindowLink};
@@ -34,7 +35,7 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn play(mut self, app: App) -> Result<Report> {
-        let App { title, options, mut world, loading, mut schedule } = app;
+        let App { title, options, mut world, loading, mut schedule, .. } = app;
         for path in self.settings.outputs() {
             output::check_writable(&self.devices.io.io(), path).wait()?;
         }
@@ -72,7 +73,9 @@ impl Session {
         let _zone = tactus_profiler::zone("load the game");
         let (io, jobs) = (self.devices.io.io(), self.devices.jobs.spawner());
         let renderer = self.gpu().map(|gpu| Renderer::new(gpu, Quality::Auto));
-        let assets = Assets::new(io.clone(), jobs.clone(), loading.assets);
+        let helpers = self.devices.helpers.as_ref().map(Helpers::caller);
+        let decoders = helpers.clone().filter(|_| loading.decodes_in_helpers);
+        let assets = Assets::new(io.clone(), jobs.clone(), decoders, loading.assets);
         let (audio, models) = (self.devices.audio.audio(), Models::new(renderer));
         let content = Content::new(assets, io.clone(), audio.clone(), jobs.clone(), models);
         loading.loaders.into_iter().for_each(|add| add(content.assets()));
@@ -85,6 +88,7 @@ impl Session {
         world.insert(Window::default());
         world.insert(audio);
         world.insert(content);
+        helpers.into_iter().for_each(|caller| world.insert(caller));
         world.insert(io);
         world.insert(jobs);
         Ok(())
@@ -159,6 +163,7 @@ impl Session {
             state_hash: format!("{:016x}", coordinator.world().state_hash()?),
             input_to_present_ms: (&screen.latency).into(),
             assets: own_resource::<Content>(coordinator.world()).assets().stats(),
+            helper_restarts: self.devices.helpers.as_ref().map_or(0, Helpers::restarts),
             audio_underruns: self.devices.audio.audio().underruns(),
             threads: threads.map(|thread| thread.report().into()).collect(),
             fallbacks: self.fallbacks.clone(),

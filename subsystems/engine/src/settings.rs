@@ -31,6 +31,8 @@ pub struct Settings {
     pub workers: Option<usize>,
     /// Cores, priorities and stacks.
     pub threads: ThreadConfig,
+    /// Changes to what the game has chosen for its assets.
+    pub assets: AssetOverrides,
     /// The file that these settings were [loaded](Self::load) from.
     pub file: Option<PathBuf>,
     /// If false, frames are prepared up to their draw lists, and there is no GPU thread.
@@ -58,6 +60,17 @@ pub struct Settings {
     pub tracy: Tracy,
 }
 
+/// The `[assets]` section. What is `None` stays as the game has it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AssetOverrides {
+    /// The [memory budget](tactus_assets::AssetSettings::budget).
+    pub budget: Option<usize>,
+    /// Whether changed files reload.
+    pub reload: Option<bool>,
+    /// Whether files are [decoded in helpers](crate::App::decode_in_helpers).
+    pub helpers: Option<bool>,
+}
+
 /// Whether the Tracy client runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tracy {
@@ -77,6 +90,7 @@ impl Default for Settings {
             frame_rate: None,
             workers: None,
             threads: ThreadConfig::default(),
+            assets: AssetOverrides::default(),
             file: None,
             gpu: true,
             pipeline_depth: 2,
@@ -97,6 +111,12 @@ impl Configure for Settings {
     fn configure(&mut self, table: &mut Table) -> tactus_config::Result<()> {
         table.read("pipeline_depth", &mut self.pipeline_depth, |value| {
             value.whole(PIPELINE_DEPTHS)
+        })?;
+        let AssetOverrides { budget, reload, helpers } = &mut self.assets;
+        table.section("assets", |table| {
+            table.read("budget", budget, |value| value.bytes(0..=1 << 40).map(Some))?;
+            table.read("reload", reload, |value| value.switch().map(Some))?;
+            table.read("helpers", helpers, |value| value.switch().map(Some))
         })?;
         self.threads.configure(table)
     }

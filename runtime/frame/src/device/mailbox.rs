@@ -67,10 +67,7 @@ impl<T: Send> Mailbox<T> {
     }
 
     /// Yields the commands that are ready, in order. Later ones stay in `arrived` for next time.
-    pub fn receive<'a>(
-        &self,
-        arrived: &'a mut Vec<(u64, T)>,
-    ) -> impl Iterator<Item = T> + 'a {
+    pub fn receive<'a>(&self, arrived: &'a mut Vec<(u64, T)>) -> impl Iterator<Item = T> + 'a {
         // Pairs with the increment in `send`.
         let limit = self.next_number.load(Acquire);
         self.collect(arrived);

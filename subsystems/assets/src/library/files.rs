@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Weak};
 
+use tactus_helpers::Caller;
 use tactus_io::{Batch, Io, IoError, Lease};
 
 use super::record::Record;
 use super::watcher::Watcher;
 use crate::source::join_inside;
-use crate::{AssetError, Decode, Fault, Source};
+use crate::{AssetError, Decode, Fault, Source, decoders};
 
 /// The most that the other files of one asset may hold together.
 const COMPANION_BYTES: u64 = 2 << 30;
@@ -20,13 +21,19 @@ const MOST_ROUNDS: usize = 16;
 
 pub(crate) struct Files {
     io: Io,
+    helpers: Option<Caller>,
     root: Option<PathBuf>,
     watcher: Option<Arc<Watcher>>,
 }
 
 impl Files {
-    pub(super) fn new(io: Io, root: Option<PathBuf>, watcher: Option<Arc<Watcher>>) -> Self {
-        Self { io, root: root.map(|root| tidy(&root)), watcher }
+    pub(super) fn new(
+        io: Io,
+        helpers: Option<Caller>,
+        root: Option<PathBuf>,
+        watcher: Option<Arc<Watcher>>,
+    ) -> Self {
+        Self { io, helpers, root: root.map(|root| tidy(&root)), watcher }
     }
 
     pub(crate) fn resolve(&self, path: &Path) -> PathBuf {
@@ -42,9 +49,10 @@ impl Files {
         let file = self.resolve(path);
         let refusal = |fault| AssetError::Decode { path: path.into(), fault };
         let (mut contents, mut _lease) = self.read(Batch::of(&file), &follower).await?;
-        let mut source = Source { file: contents.swap_remove(0), companions: Default::default() };
+        let mut source =
+            Source { file: contents.swap_remove(0).into(), companions: Default::default() };
         for _ in 0..MOST_ROUNDS {
-            let mut names = match T::decode(&source).await {
+            let mut names = match decoders::decode(self.helpers.as_ref(), path, &source).await? {
                 Err(Fault::Needs(names)) => BTreeSet::from_iter(names),
                 decoded => return decoded.map_err(refusal),
             };
@@ -54,7 +62,7 @@ impl Files {
             drop(_lease);
             let read = self.read(batch, &follower).await;
             (contents, _lease) = read.map_err(|why| AssetError::of(path, why))?;
-            source.companions.extend(names.into_iter().zip(contents));
+            source.companions.extend(names.into_iter().zip(contents.into_iter().map(Into::into)));
         }
         Err(refusal(Fault::too_large(MOST_ROUNDS as u64, "files that name one another")))
     }

@@ -18,6 +18,7 @@ use std::sync::{Arc, Weak};
 use std::task::Poll;
 
 use tactus_frame::Turns;
+use tactus_helpers::Caller;
 use tactus_io::Io;
 use tactus_jobs::lock::Mutex;
 use tactus_jobs::{Handle, Label, Spawner, TaskError, Tier};
@@ -107,7 +108,12 @@ impl Drop for Hold {
 }
 
 impl Library {
-    pub(crate) fn new(io: Io, jobs: Spawner, settings: AssetSettings) -> Arc<Self> {
+    pub(crate) fn new(
+        io: Io,
+        jobs: Spawner,
+        helpers: Option<Caller>,
+        settings: AssetSettings,
+    ) -> Arc<Self> {
         Arc::new_cyclic(|library: &Weak<Self>| {
             let (library, failures) = (library.clone(), Failures::default());
             let reload = move |record| _ = library.upgrade().map(|it| it.reload(&record));
@@ -117,7 +123,7 @@ impl Library {
                 None
             });
             Self {
-                files: Arc::new(Files::new(io, settings.root, watcher)),
+                files: Arc::new(Files::new(io, helpers, settings.root, watcher)),
                 // Enough that a read is always ahead of each thread's decoding.
                 turns: Turns::new(2 * jobs.frame_threads() + 4),
                 loaders: Mutex::new("asset loaders", HashMap::new()),

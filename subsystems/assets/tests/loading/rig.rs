@@ -26,6 +26,7 @@ impl Rig {
         let assets = Assets::new(
             io.io(),
             Spawner::clone(&jobs),
+            None,
             AssetSettings { reload: false, ..Default::default() },
         );
         Self { assets, folder: TempDir::new().unwrap(), _io: io, _jobs: jobs }

@@ -61,7 +61,7 @@ impl Rig {
         let (jobs, folder) = (Jobs::with_workers(1).unwrap(), TempDir::new().unwrap());
         let io = IoThread::start(ThreadSpec::new("io", Role::Io)).unwrap();
         let settings = AssetSettings { root: Some(folder.path().join("root")), ..settings };
-        let assets = Assets::new(io.io(), Spawner::clone(&jobs), settings);
+        let assets = Assets::new(io.io(), Spawner::clone(&jobs), None, settings);
         assets.add_loader(Plain::<Note>::default());
         Self { assets, folder, jobs, io: io.io(), _io: io }
     }
