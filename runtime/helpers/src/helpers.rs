@@ -29,7 +29,7 @@ impl Helpers {
     pub fn start(settings: Settings, jobs: Spawner) -> io::Result<Self> {
         serve::check_is_game()?;
         let program = os::Program::own()?;
-        let desk = Arc::new(Desk::new(settings.background.len() + 1)?);
+        let desk = Arc::new(Desk::new(&settings.background)?);
         let caller = Caller { desk: desk.clone() };
         let running = tactus_platform::spawn(settings.supervisor.clone(), move |_| {
             Supervisor::new(desk, program, settings, jobs).run();

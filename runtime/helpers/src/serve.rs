@@ -6,7 +6,6 @@ use std::time::Instant;
 use std::{io, process};
 
 use tactus_jobs::TaskError;
-use tactus_platform::{Role, ThreadSpec};
 use tactus_profiler::Label;
 
 use crate::error::quote;
@@ -46,14 +45,10 @@ fn settle_and_serve(link: &'static os::Link, functions: Functions) -> io::Result
     let Ok(Order::Settle(terms)) = postcard::from_bytes(&packet[..len]) else {
         return Err(io::ErrorKind::InvalidData.into());
     };
-    let spec = ThreadSpec {
-        cpus: terms.cpus,
-        priority: terms.priority,
-        ..ThreadSpec::new(terms.name, Role::Background)
-    };
+    let memory = terms.memory;
     // On an engine thread, a function has as much stack as it would have in the game.
-    let server = tactus_platform::spawn(spec, move |_| {
-        os::cap_memory(terms.memory)?;
+    let server = tactus_platform::spawn(terms.into_spec(), move |_| {
+        os::cap_memory(memory)?;
         loop {
             serve_one(link, &functions, &mut packet)?;
         }

@@ -14,7 +14,7 @@ pub struct Settings {
     pub background: Vec<ThreadSpec>,
     /// The helper for jobs of a higher tier, and for all jobs while the others are starved.
     pub relief: ThreadSpec,
-    /// The one thread that the game gains. A helper that is not pinned inherits its CPUs.
+    /// The one thread that the game gains.
     pub supervisor: ThreadSpec,
     /// What a job may use.
     pub limits: Limits,
@@ -27,10 +27,8 @@ pub struct Settings {
 impl Settings {
     /// A helper beside each background thread of `plan`, and placed as that thread is.
     pub fn new(plan: &ThreadPlan) -> Self {
-        let beside = |(number, thread): (usize, &ThreadSpec)| ThreadSpec {
-            name: format!("helper-{number}"),
-            ..thread.clone()
-        };
+        let beside =
+            |(number, thread): (usize, &ThreadSpec)| thread.named(format!("helper-{number}"));
         Self {
             background: plan.background.iter().enumerate().map(beside).collect(),
             relief: ThreadSpec {

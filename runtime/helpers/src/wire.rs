@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tactus_platform::Priority;
+use tactus_platform::{Priority, Role, ThreadSpec};
 
 use crate::os;
 use crate::payload::Sealed;
@@ -37,20 +37,26 @@ pub(crate) enum Order<'a> {
 /// Where a helper runs, and what it may take.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Terms {
-    pub name: String,
-    pub cpus: Option<Vec<usize>>,
-    #[serde(with = "PriorityOnWire")]
-    pub priority: Priority,
+    name: String,
+    cpus: Option<Vec<usize>>,
+    /// An index into [`Priority::ALL`].
+    priority: usize,
+    stack_size: usize,
     pub memory: u64,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Priority")]
-enum PriorityOnWire {
-    Idle,
-    Low,
-    Normal,
-    High,
+impl Terms {
+    pub fn new(spec: &ThreadSpec, memory: u64) -> Self {
+        let priority = Priority::ALL.partition_point(|&lower| lower < spec.priority);
+        let ThreadSpec { name, cpus, stack_size, .. } = spec.clone();
+        Self { name, cpus, priority, stack_size, memory }
+    }
+
+    pub fn into_spec(self) -> ThreadSpec {
+        let Self { name, cpus, priority, stack_size, .. } = self;
+        let usual = ThreadSpec::new(name, Role::Background);
+        ThreadSpec { cpus, priority: Priority::ALL[priority], stack_size, ..usual }
+    }
 }
 
 /// From a helper.

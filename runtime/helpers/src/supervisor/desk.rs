@@ -13,6 +13,7 @@ use std::time::Instant;
 use crossbeam_utils::atomic::AtomicCell;
 use tactus_frame::Mailbox;
 use tactus_jobs::Tier;
+use tactus_platform::ThreadSpec;
 
 use super::ledger::JobId;
 use crate::job::{Input, Job};
@@ -30,6 +31,8 @@ pub(crate) struct Desk {
     pub(super) mailbox: Mailbox<Mail>,
     /// One for each seat. The last is the relief's.
     pub(super) hooks: Box<[Hook]>,
+    /// The CPUs of each background helper, if it is pinned.
+    places: Box<[Vec<usize>]>,
     /// The supervisor has a deadline, and so will see mail without being woken for it.
     pub(super) is_watching: AtomicBool,
 }
@@ -42,13 +45,14 @@ pub(super) enum Mail {
 }
 
 impl Desk {
-    pub fn new(seats: usize) -> io::Result<Self> {
+    pub fn new(background: &[ThreadSpec]) -> io::Result<Self> {
         Ok(Self {
             poller: Arc::new(os::Poller::new()?),
             stopping: false.into(),
             roster: Mutex::default(),
             mailbox: Mailbox::new(),
-            hooks: (0..seats).map(|_| Hook::new(None)).collect(),
+            hooks: (0..=background.len()).map(|_| Hook::new(None)).collect(),
+            places: background.iter().map(|spec| spec.cpus.clone().unwrap_or_default()).collect(),
             is_watching: false.into(),
         })
     }
@@ -56,9 +60,7 @@ impl Desk {
     pub fn submit(&self, job: Job) {
         let job = Box::new(job);
         let Input::Packed(packet) = &job.input else { return self.post(Mail::Queue(job)) };
-        let (background, relief) = self.hooks.split_at(self.hooks.len() - 1);
-        let hooks = if job.demand.tier() == Tier::Background { background } else { relief };
-        let Some(link) = hooks.iter().find_map(Hook::take) else {
+        let Some(link) = self.take_link(job.demand.tier()) else {
             return self.post(Mail::Queue(job));
         };
         let packet = packet.clone();
@@ -69,6 +71,17 @@ impl Desk {
         if !self.is_watching.swap(true, AcqRel) || is_lost {
             self.poller.ring();
         }
+    }
+
+    fn take_link(&self, tier: Tier) -> Option<Arc<os::Link>> {
+        if tier > Tier::Background {
+            return self.hooks.last()?.take();
+        }
+        // A helper on the caller's own core could not start until the caller stops.
+        let own_cpu = tactus_platform::current_cpu();
+        let is_here = |cpus: &Vec<usize>| own_cpu.is_some_and(|cpu| cpus.contains(&cpu));
+        let next = self.places.iter().position(is_here).map_or(0, |here| here + 1);
+        (next..self.places.len()).chain(0..next).find_map(|seat| self.hooks[seat].take())
     }
 
     pub(super) fn post(&self, mail: Mail) {

@@ -33,8 +33,7 @@ impl Supervisor {
     }
 
     fn welcome(&mut self, seat: usize) {
-        let (spec, memory) = (self.seats[seat].spec.clone(), self.settings.limits.memory);
-        let terms = Terms { name: spec.name, cpus: spec.cpus, priority: spec.priority, memory };
+        let terms = Terms::new(&self.seats[seat].spec, self.settings.limits.memory);
         let helper = self.helper(seat);
         if let Err(error) = Packet::encode(&Order::Settle(terms)).send(helper.process.link()) {
             return self.lose_touch(seat, error);

@@ -37,7 +37,7 @@ const SOUND: [u8; 10] = [1, 0, 0, 0, 1, 2, 1, 0, 1, 100];
 
 static DELIVERED: OnceLock<Bytes> = OnceLock::new();
 
-fn descriptors(kind: FileType) -> impl Iterator<Item = BorrowedFd<'static>> {
+pub fn descriptors(kind: FileType) -> impl Iterator<Item = BorrowedFd<'static>> {
     // SAFETY: those that are not open only give errors, and a helper closes none meanwhile.
     let all = (3..64).map(|number| unsafe { BorrowedFd::borrow_raw(number) });
     all.filter(move |fd| {

@@ -22,6 +22,7 @@ tests![
     ctrl_c_reaches_only_the_game,
     time_for_which_the_game_was_stopped_is_no_hang,
     helpers_are_replaced_after_the_executable_is,
+    starting_a_helper_does_not_fork_the_game,
     a_crash_leaves_no_files_and_prints_nothing,
     what_a_function_prints_goes_to_standard_error,
     many_large_calls_and_results_need_few_descriptors,
@@ -78,6 +79,17 @@ pub fn be_a_game_if_asked() {
             announce(&game.ready(1));
             await_cue();
             assert_eq!((game.ask(DOUBLE, 2).unwrap(), game.restarts()), (4, 1));
+        }
+        "unforkable" => {
+            extern "C" fn refuse() {
+                process::abort();
+            }
+            // SAFETY: the handler is an ordinary function, called before any fork.
+            #[allow(unsafe_code)]
+            unsafe {
+                libc::pthread_atfork(Some(refuse), None, None)
+            };
+            assert_eq!(Game::start(settings(1)).ask(DOUBLE, 2).unwrap(), 4);
         }
         "crashing" => {
             let most = getrlimit(Resource::Core).maximum;
@@ -186,6 +198,11 @@ fn helpers_are_replaced_after_the_executable_is() {
     fs::write(&program, "another version").unwrap();
     signal(helper, Signal::KILL);
     assert_eq!(errors_of(game), "");
+}
+
+/// A fork copies the game's page tables, and holds up its threads meanwhile.
+fn starting_a_helper_does_not_fork_the_game() {
+    assert_eq!(errors_of(game("unforkable").spawn().unwrap()), "");
 }
 
 fn a_crash_leaves_no_files_and_prints_nothing() {

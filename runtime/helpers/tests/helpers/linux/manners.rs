@@ -3,20 +3,32 @@
 use std::fs;
 use std::time::Duration;
 
+use rustix::fs::FileType;
+use rustix::net::getsockname;
 use rustix::process::getpgrp;
-use tactus_helpers::{HelperError, Settings};
+use tactus_helpers::{Function, Functions, HelperError, Settings};
 use tactus_jobs::{TaskError, Tier};
 
+use super::forgery::descriptors;
 use super::gate::{Keeper, VISIT};
 use super::{has_ended, pid, stat, threads};
 use crate::support::{DOUBLE, Game, finish, settings, tests, until};
 
 tests![
     helpers_are_named_and_placed_as_planned,
+    a_helper_has_one_socket_and_it_has_no_address,
     nothing_wakes_while_there_are_no_jobs,
     helpers_outlive_the_thread_that_started_them,
     stopping_ends_a_busy_helper_and_fails_its_job,
 ];
+
+pub fn register(functions: &mut Functions) {
+    functions.add("sockets are unnamed", |()| {
+        let family_alone = size_of::<libc::sa_family_t>() as u32;
+        let is_unnamed = |socket| getsockname(socket).unwrap().addr_len() == family_alone;
+        descriptors(FileType::Socket).map(is_unnamed).collect::<Vec<_>>()
+    });
+}
 
 /// Counted from the state.
 const POLICY_FIELD: usize = 38;
@@ -39,6 +51,12 @@ fn helpers_are_named_and_placed_as_planned() {
     assert!(
         pinned.is_none_or(|cpus| allowed.count() as usize == cpus.len() && allowed.is_set(cpus[0]))
     );
+}
+
+fn a_helper_has_one_socket_and_it_has_no_address() {
+    let game = Game::start(settings(1));
+    game.ready(2);
+    assert_eq!(game.ask(Function::new("sockets are unnamed"), ()).ok(), Some(vec![true]));
 }
 
 fn nothing_wakes_while_there_are_no_jobs() {

@@ -19,6 +19,7 @@ pub fn register(functions: &mut Functions) {
     forgery::register(functions);
     games::register(functions);
     kills::register(functions);
+    manners::register(functions);
     tiers::register(functions);
 }
 

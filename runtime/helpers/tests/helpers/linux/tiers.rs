@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 use rustix::time::{ClockId, clock_gettime};
@@ -166,7 +166,8 @@ fn a_job_in_a_starved_helper_moves_and_delivers_once() {
 /// which would raise it, and the limit on hangs is far below the time that helpers go unserved.
 pub fn load_on_a_full_machine() {
     let (mut settings, cpu) = on_one_cpu();
-    settings.limits.blocked_time = Duration::from_millis(150);
+    settings.limits.blocked_time = Duration::from_millis(400);
+    let long_enough = Instant::now() + 3 * settings.limits.blocked_time;
     pin(cpu);
     while_full(cpu, || {
         let game = Game::start(settings);
@@ -177,6 +178,7 @@ pub fn load_on_a_full_machine() {
         let sums = loads.into_iter().map(|load| finish(load).unwrap() >> 20);
         assert!(sums.eq(0..20));
         finish(long).unwrap();
+        std::thread::sleep(long_enough.saturating_duration_since(Instant::now()));
         assert_eq!((game.deliveries(), game.restarts()), (21, 0));
         // A starved thread can take long to join.
         std::process::exit(0)
