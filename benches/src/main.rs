@@ -80,6 +80,7 @@ fn row_names() -> PossibleValuesParser {
 }
 
 fn main() -> ExitCode {
+    engine::serve_if_peer();
     let options = Options::parse();
     let outcome = options.trial.as_deref().map_or_else(|| compare(&options), trial::serve);
     outcome.map_or_else(

@@ -1,6 +1,6 @@
 //! Every row: its workload, its sizes and its target.
 
-use crate::engine::{Chains, Commit, Mixing, Sample, Scene, Swarm, Written};
+use crate::engine::{Chains, Commit, Exchange, Mixing, Sample, Scene, Swarm, Written};
 use crate::trial::{Experiment, Figures, Threads};
 use crate::work::UNIT;
 use crate::workloads::{
@@ -179,6 +179,8 @@ fn engine() -> Vec<Row> {
         row("factory_1m_unit_bytes", BytesPerUnit, vast).aim(WithinTimesRow(1.3, "factory_100k_unit_bytes")),
         row("physics_step_us", Micros, Scene::Physics).aim(TimesFasterThanSerial(1.6)).aim(NoSlowerThanBest),
         row("mix_256_voices_us", Micros, Scene::Mixing(Mixing { voices: 256 })).aim(TimesFasterThanBest(2.0)),
+        row("helper_call_us", Micros, Scene::Exchange(Exchange { bytes: 0 })).aim(WithinTimesSerial(2.0)),
+        row("helper_64mib_us", Micros, Scene::Exchange(Exchange { bytes: 64 << 20 })).aim(TimesFasterThanSerial(2.0)),
         row("idle_cpu_percent", CpuPercent, Scene::Empty).aim(Under(1.0)),
     ]
 }

@@ -1,7 +1,8 @@
 //! The engine above its scheduler: whole frames, world state, a sample and physics.
 //!
 //! - Tactus plays a game through the real coordinator, with a host and a presenter that do nothing.
-//!   `serial` is the same with no workers, except in physics, where it is rapier alone.
+//!   `serial` is the same with no workers, except in physics, where it is rapier alone,
+//!   and in an exchange with another process, where it is a pipe.
 //! - The peer of a game is bevy_ecs's multi-threaded executor. Its single-threaded one is shown for
 //!   reference, and no target counts it.
 //! - Each trial hashes its state after a fixed number of frames. All hashes of a row must agree.
@@ -9,6 +10,7 @@
 mod bevy;
 mod chains;
 mod commit;
+mod exchange;
 mod mixing;
 mod play;
 mod programs;
@@ -21,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use chains::Chains;
 pub use commit::{Commit, Written};
+pub use exchange::{Exchange, serve_if_peer};
 pub use mixing::Mixing;
 pub use programs::Sample;
 pub use swarm::Swarm;
@@ -45,6 +48,7 @@ pub enum Scene {
     Chains(Chains),
     Swarm(Swarm),
     Commit(Commit),
+    Exchange(Exchange),
     /// No systems, at the default frame rate.
     Empty,
     Sample(Sample),
@@ -103,6 +107,10 @@ impl Scene {
             (Self::Swarm(swarm), false) => swarm.on_tactus().measure(trial, effort),
             (Self::Swarm(swarm), true) => swarm.on_bevy(trial.way).measure(trial, effort),
             (Self::Commit(commit), false) => commit.on_tactus().measure(trial, effort),
+            (Self::Exchange(exchange), false) => match trial.scheduler {
+                Scheduler::Serial => exchange.with_pipe(effort),
+                _ => exchange.with_helper(effort),
+            },
             (Self::Empty, false) => play::measure_idle(effort),
             (Self::Sample(sample), false) => sample.measure(trial.scheduler, effort),
             (Self::Physics, false) => programs::measure_physics(trial.scheduler, effort),
