@@ -52,12 +52,14 @@ pub enum Sample {
     Barrels,
     /// Build belts and machines to fill an order, amid a huge running plant
     Factory,
+    /// Make five deliveries against the clock, in a city that streams in as you drive
+    City,
 }
 
 /// What a sample is made of.
 #[derive(Args, Default)]
 pub struct SampleOptions {
-    /// The sample's size [barrels: 500, factory: 100000]
+    /// The sample's size [barrels: 500, factory: 100000, city: 10000]
     #[arg(long, value_name = "N")]
     pub count: Option<u32>,
     /// The random seed [default: 0]
@@ -69,6 +71,9 @@ pub struct SampleOptions {
     /// Use this WAV, FLAC, Ogg or MP3 file for its sound
     #[arg(long, value_name = "FILE")]
     pub sound: Option<PathBuf>,
+    /// city only: load every block and find all paths first, as a reference for a streaming run
+    #[arg(long)]
+    pub preload: bool,
 }
 
 /// The machine and the settings to plan for.

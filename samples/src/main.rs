@@ -2,10 +2,12 @@
 #![forbid(unsafe_code)]
 
 mod barrels;
+mod city;
 mod cli;
 mod dice;
 mod factory;
 mod plan;
+mod solids;
 mod stand_in;
 mod synth;
 
@@ -21,6 +23,8 @@ use tactus::{App, Report, Settings};
 const DEMO_FOLDER: &str = "tactus-out";
 
 fn main() -> ExitCode {
+    // So that a helper sets up no sample: they need only the built-in decoders.
+    App::new("tactus").serve_if_helper();
     let failure = match execute(Cli::parse().command) {
         Ok(text) => match io::stdout().write_all(text.as_bytes()) {
             Err(why) if why.kind() != io::ErrorKind::BrokenPipe => {
@@ -48,7 +52,7 @@ fn execute(command: Option<Command>) -> tactus::Result<String> {
             play(sample, options, Settings::try_from(*engine)?)
         }
         Some(Command::Graph { sample }) => {
-            Ok(app(sample, SampleOptions { count: Some(0), ..Default::default() })?.graphs())
+            Ok(app(sample, SampleOptions { count: Some(0), ..Default::default() }, None)?.graphs())
         }
         Some(Command::Plan(options)) => plan::show(&options),
         Some(Command::List) => {
@@ -74,20 +78,30 @@ fn play(sample: Sample, mut options: SampleOptions, settings: Settings) -> tactu
         options.count = options.count.or(replay.option("count"));
         options.seed = options.seed.or(replay.option("seed"));
     }
-    app(sample, options)?.run_with(settings).map(|report| summary(&report))
+    app(sample, options, settings.frames)?.run_with(settings).map(|report| summary(&report))
 }
 
-fn app(sample: Sample, options: SampleOptions) -> tactus::Result<App> {
-    let (largest_count, app): (_, fn(_) -> _) = match sample {
-        Sample::Barrels => (barrels::MOST_BARRELS, barrels::app),
-        Sample::Factory => (factory::MOST_UNITS, factory::app),
+fn app(sample: Sample, options: SampleOptions, frames: Option<u64>) -> tactus::Result<App> {
+    let largest_count = match sample {
+        Sample::Barrels => barrels::MOST_BARRELS,
+        Sample::Factory => factory::MOST_UNITS,
+        Sample::City => city::MOST_PEDESTRIANS,
     };
-    match options.count.filter(|&count| count > largest_count) {
-        Some(count) => Err(tactus::Error::Settings(format!(
+    let refuse = |why| Err(tactus::Error::Settings(why));
+    if let Some(count) = options.count.filter(|&count| count > largest_count) {
+        return refuse(format!(
             "--count is {count}, and this sample takes at most {largest_count}"
-        ))),
-        None => Ok(app(options)),
+        ));
     }
+    if options.preload && !matches!(sample, Sample::City) {
+        return refuse("--preload is for city only".into());
+    }
+    let app = match sample {
+        Sample::Barrels => barrels::app(options),
+        Sample::Factory => factory::app(options),
+        Sample::City => city::app(options, frames),
+    };
+    Ok(app.decode_in_helpers())
 }
 
 fn summary(report: &Report) -> String {

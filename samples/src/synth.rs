@@ -7,15 +7,19 @@ use tactus::prelude::*;
 
 use crate::dice::Dice;
 
-const RATE: f32 = 44_100.0;
+pub const RATE: f32 = 44_100.0;
 
-/// A mono clip of `wave` at each moment, scaled to a set peak, that starts and ends with no click.
+/// `wave` at each moment, scaled to a set peak.
+fn samples(seconds: f32, wave: impl FnMut(f32) -> f32) -> Vec<f32> {
+    let samples: Vec<_> = (0..(seconds * RATE) as u32).map(|n| n as f32 / RATE).map(wave).collect();
+    let peak = samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+    samples.into_iter().map(|sample| sample * 0.9 / peak).collect()
+}
+
+/// A mono clip that starts and ends with no click.
 fn clip(seconds: f32, mut wave: impl FnMut(f32) -> f32) -> Clip {
     let edges = |t: f32| (t / 0.002).min((seconds - t) / 0.05).min(1.0);
-    let times = (0..(seconds * RATE) as u32).map(|n| n as f32 / RATE);
-    let samples: Vec<_> = times.map(|t| wave(t) * edges(t)).collect();
-    let peak = samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
-    Clip::new(RATE as u32, 1, samples.into_iter().map(|sample| sample * 0.9 / peak).collect())
+    Clip::new(RATE as u32, 1, samples(seconds, |t| wave(t) * edges(t)))
 }
 
 fn decay(t: f32, seconds: f32) -> f32 {
@@ -89,5 +93,39 @@ pub fn machinery() -> Clip {
         let (beat, offbeat) = (t % 0.5, (t + 0.75) % 1.0);
         let press = sweep(beat, 150.0, 60.0, 0.03) * decay(beat, 0.07);
         0.25 * motors + floor(240.0) + press + steam(4000.0) * decay(offbeat, 0.06) * 0.5
+    })
+}
+
+/// An idling engine. Each overtone fits the clip a whole number of times, so it loops.
+pub fn engine() -> Clip {
+    let overtone = |t: f32, n: f32| (TAU * 25.0 * n * t + n * n).sin() / (1.0 + (n - 2.0).abs());
+    Clip::new(RATE as u32, 1, samples(0.2, |t| (1..14).map(|n| overtone(t, n as f32)).sum()))
+}
+
+/// Sixteen bars of bass, arpeggio and drums, for looping. Every note dies before the next.
+pub fn tune() -> Vec<f32> {
+    const EIGHTH: f32 = 0.25;
+    const CHORDS: [[f32; 4]; 4] = [
+        [0.0, 3.0, 7.0, 10.0],
+        [-4.0, 0.0, 3.0, 7.0],
+        [3.0, 7.0, 10.0, 14.0],
+        [-2.0, 2.0, 5.0, 9.0],
+    ];
+    let mut hiss = rumble(3);
+    samples(EIGHTH * 8.0 * 16.0, |t| {
+        let (eighth, t) = ((t / EIGHTH) as usize, t % EIGHTH);
+        let chord = CHORDS[eighth / 16 % 4];
+        let pluck = |hertz: f32, semitones: f32, seconds| {
+            let phase = TAU * hertz * (semitones / 12.0).exp2() * t;
+            (phase + 1.5 * decay(t, 0.05) * phase.sin()).sin() * decay(t, seconds)
+        };
+        let bass = pluck(55.0, chord[0] + 12.0 * (eighth % 2) as f32, 0.16);
+        let lead = pluck(440.0, chord[[0, 2, 1, 3, 2, 1, 3, 2][(eighth + eighth / 64) % 8]], 0.09);
+        let drum = match eighth % 4 {
+            0 => sweep(t, 160.0, 45.0, 0.03) * decay(t, 0.08) * 1.2,
+            2 => hiss(3000.0) * decay(t, 0.05),
+            _ => hiss(7000.0) * decay(t, 0.012) * 0.3,
+        };
+        (bass * 0.8 + lead * 0.35 + drum) * (t / 0.002).min((EIGHTH - t) / 0.02).min(1.0)
     })
 }

@@ -18,6 +18,7 @@ pub struct Art {
     pub barrel: ModelId,
     /// Fits the barrel's model, which may be the player's own, to the barrel's body.
     pub barrel_fit: Mat4,
+    _stand_in: Option<StandIn>,
     pub wooden_crate: ModelId,
     pub hull: ModelId,
     pub turret: ModelId,
@@ -34,16 +35,18 @@ impl Art {
         let [wooden_crate, hull, turret, gun, floor, structures] =
             shapes.map(|shape| content.add_model(shape)).map(Handle::wait);
 
-        let (barrel, barrel_fit) = match custom {
-            Some(path) => {
-                let StandIn { model, fit } = StandIn::load(content, path, BARREL_HEIGHT)?;
-                (model, Mat4::from_translation(Vec3::NEG_Y * BARREL_HEIGHT / 2.0) * fit)
+        let stand_in =
+            custom.map(|path| StandIn::load(content, path, BARREL_HEIGHT)).transpose()?;
+        let (barrel, barrel_fit) = match &stand_in {
+            Some(own) => {
+                (own.model, Mat4::from_translation(Vec3::NEG_Y * BARREL_HEIGHT / 2.0) * own.fit)
             }
             None => (content.add_model(barrel()).wait()?, Mat4::IDENTITY),
         };
         Ok(Self {
             barrel,
             barrel_fit,
+            _stand_in: stand_in,
             wooden_crate: wooden_crate?,
             hull: hull?,
             turret: turret?,

@@ -10,6 +10,7 @@ use tactus::prelude::*;
 use super::camera::View;
 use super::round::{LINKS_PER_BONUS, multiplier};
 use super::{Dice, Event};
+use crate::stand_in::Sound;
 use crate::synth;
 
 /// Blasts closer together than this many steps are heard as one; more would blur into a hiss.
@@ -20,7 +21,7 @@ const MOST_BLASTS: usize = 28;
 const SCALE: [f32; 8] = [0.0, 2.0, 4.0, 7.0, 9.0, 12.0, 14.0, 16.0];
 
 pub struct Sounds {
-    explosions: Vec<Clip>,
+    explosions: Vec<Sound>,
     shot: Clip,
     clank: Clip,
     bonus: Clip,
@@ -33,7 +34,6 @@ pub struct Sounds {
 
 impl Sounds {
     pub fn load(content: &Content, custom: Option<PathBuf>) -> Result<Self> {
-        let custom = custom.map(|path| content.load_sound(path));
         Ok(Self {
             shot: synth::shot(),
             clank: synth::clank(),
@@ -41,8 +41,8 @@ impl Sounds {
             fanfare: synth::chime(&[0.0, 4.0, 7.0, 12.0, 16.0]),
             sigh: synth::chime(&[0.0, -5.0, -8.0]),
             explosions: match custom {
-                Some(loading) => vec![loading.wait()?],
-                None => (0..3).map(synth::explosion).collect(),
+                Some(path) => vec![Sound::load(content, path)?],
+                None => (0..3).map(synth::explosion).map(Sound::Own).collect(),
             },
             blasts: VecDeque::new(),
             next_blast_tick: 0,
@@ -56,9 +56,9 @@ impl Sounds {
         }
         self.next_blast_tick =
             tick + self.dice.u64(STEPS_BETWEEN_BLASTS - 1..STEPS_BETWEEN_BLASTS + 3);
-        let clip = &self.explosions[self.dice.usize(..self.explosions.len())];
+        let sound = &self.explosions[self.dice.usize(..self.explosions.len())];
         let play = Play::at(position).radius(12.0).volume(0.6).pitch(self.dice.between(0.85, 1.15));
-        self.blasts.push_back(audio.play(clip, play));
+        self.blasts.push_back(sound.play(audio, play));
         let extra = self.blasts.len().saturating_sub(MOST_BLASTS);
         self.blasts.drain(..extra).for_each(|voice| audio.stop(voice));
     }

@@ -6,8 +6,9 @@ use tactus::Result;
 use tactus::prelude::*;
 
 use super::map::LOT;
-use super::shapes::{self, block, flat};
+use super::shapes;
 use super::tile::{Good, Kind};
+use crate::solids::{block, flat};
 use crate::stand_in::StandIn;
 
 /// Units are never nearer than 0.7 tiles, so the player's own model never overlaps either.

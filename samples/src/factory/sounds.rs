@@ -10,6 +10,7 @@ use super::camera::View;
 use super::map::Map;
 use super::tile::{Good, ground};
 use super::{Event, plot};
+use crate::stand_in::Sound;
 use crate::synth;
 
 /// Past this many, the oldest delivery is stopped: a player's own sound may be minutes long.
@@ -18,7 +19,7 @@ const MOST_DELIVERIES: usize = 6;
 pub struct Sounds {
     hum: Clip,
     clank: Clip,
-    delivery: Clip,
+    delivery: Sound,
     refusal: Clip,
     flourish: Clip,
     fanfare: Clip,
@@ -27,11 +28,10 @@ pub struct Sounds {
 
 impl Sounds {
     pub fn load(content: &Content, custom: Option<PathBuf>) -> Result<Self> {
-        let custom = custom.map(|path| content.load_sound(path).wait()).transpose()?;
         Ok(Self {
             hum: synth::machinery(),
             clank: synth::clank(),
-            delivery: custom.unwrap_or_else(|| synth::chime(&[0.0])),
+            delivery: Sound::load_or(content, custom, synth::chime(&[0.0]))?,
             refusal: synth::chime(&[-12.0, -18.0]),
             flourish: synth::chime(&[7.0, 12.0, 16.0]),
             fanfare: synth::chime(&[0.0, 4.0, 7.0, 12.0, 7.0, 12.0, 16.0, 19.0]),
@@ -48,7 +48,7 @@ impl Sounds {
             _ => 0.5,
         };
         let play = Play::at(depot).radius(14.0).volume(0.25).pitch(pitch);
-        self.deliveries.push_back(audio.play(&self.delivery, play));
+        self.deliveries.push_back(self.delivery.play(audio, play));
         let extra = self.deliveries.len().saturating_sub(MOST_DELIVERIES);
         self.deliveries.drain(..extra).for_each(|voice| audio.stop(voice));
     }
