@@ -29,7 +29,10 @@ impl Report<'_> {
         print_table("Workloads", self.figures(&[Role::Headline, Role::Supporting]));
         print_table("Geometric mean of the timed workloads", self.means());
         print_table("Untuned shapes", self.figures(&[Role::Untuned]));
-        print_table("Engine (serial: no workers, rapier alone or a pipe)", self.figures(&[Role::Engine]));
+        print_table(
+            "Engine (serial: no workers, rapier alone or a pipe)",
+            self.figures(&[Role::Engine]),
+        );
         if with_ways {
             print_table("Ways (/N: items per chunk)", self.ways());
         }

@@ -1,6 +1,6 @@
 //! Every row: its workload, its sizes and its target.
 
-use crate::engine::{Chains, Commit, Exchange, Mixing, Sample, Scene, Swarm, Written};
+use crate::engine::{Chains, City, Commit, Exchange, Loads, Mixing, Sample, Scene, Swarm, Written};
 use crate::trial::{Experiment, Figures, Threads};
 use crate::work::UNIT;
 use crate::workloads::{
@@ -38,6 +38,7 @@ pub enum Metric {
     CpuPercent,
     NanosPerUnit,
     BytesPerUnit,
+    Ratio,
 }
 
 impl Metric {
@@ -52,6 +53,7 @@ impl Metric {
             Self::CpuPercent => figures.cpu_percent,
             Self::NanosPerUnit => figures.nanos_per_unit,
             Self::BytesPerUnit => figures.bytes_per_unit,
+            Self::Ratio => figures.ratio,
         }
     }
 }
@@ -178,6 +180,12 @@ fn engine() -> Vec<Row> {
         row("factory_100k_unit_bytes", BytesPerUnit, usual),
         row("factory_1m_unit_bytes", BytesPerUnit, vast).aim(WithinTimesRow(1.3, "factory_100k_unit_bytes")),
         row("physics_step_us", Micros, Scene::Physics).aim(TimesFasterThanSerial(1.6)).aim(NoSlowerThanBest),
+        row("city_preloaded_p99_us", Micros, Scene::City(City::Preloaded)),
+        row("city_p99_us", Micros, Scene::City(City::Streaming)).aim(WithinTimesRow(1.15, "city_preloaded_p99_us")),
+        row("city_bg_cores", BackgroundCores, Scene::City(City::Streaming)),
+        row("city_kills_p99_us", Micros, Scene::City(City::UnderKills)).aim(WithinTimesRow(1.15, "city_preloaded_p99_us")),
+        row("city_share_of_budget", Ratio, Scene::City(City::LongDrive)).aim(Under(1.0)),
+        row("loads_over_floor", Ratio, Scene::Loads(Loads { count: 100 })).aim(Under(1.1)),
         row("mix_256_voices_us", Micros, Scene::Mixing(Mixing { voices: 256 })).aim(TimesFasterThanBest(2.0)),
         row("helper_call_us", Micros, Scene::Exchange(Exchange { bytes: 0 })).aim(WithinTimesSerial(2.0)),
         row("helper_64mib_us", Micros, Scene::Exchange(Exchange { bytes: 64 << 20 })).aim(TimesFasterThanSerial(2.0)),

@@ -72,6 +72,8 @@ pub struct Figures {
     pub cpu_percent: Option<f64>,
     pub nanos_per_unit: Option<f64>,
     pub bytes_per_unit: Option<f64>,
+    /// Against a floor or a budget that the workload defines.
+    pub ratio: Option<f64>,
     /// Of what was computed. Every trial of an experiment must find the same.
     pub hash: Option<u64>,
 }

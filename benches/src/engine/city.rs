@@ -64,7 +64,8 @@ impl City {
         let mut command = Program::LAUNCHER.command()?;
         command.args(["run", "city", "--headless", "--gpu=none"]).args(options);
         command.arg(format!("--frames={}", effort.frames(frames))).arg("--report").arg(&file);
-        let kills = self.watch(command.env("XDG_DATA_HOME", folder.path()).stdout(Stdio::null()).spawn()?)?;
+        let kills =
+            self.watch(command.env("XDG_DATA_HOME", folder.path()).stdout(Stdio::null()).spawn()?)?;
 
         let report: Report = serde_json::from_slice(&fs::read(file)?)?;
         // The last kill may have come as the game ended.
@@ -99,7 +100,8 @@ impl City {
 /// Takes the game's children in turn.
 fn kill_a_helper(game: &Child, turn: u64) -> bool {
     let threads = fs::read_dir(format!("/proc/{}/task", game.id())).into_iter().flatten().flatten();
-    let lists: String = threads.flat_map(|it| fs::read_to_string(it.path().join("children"))).collect();
+    let lists: String =
+        threads.flat_map(|it| fs::read_to_string(it.path().join("children"))).collect();
     let victim = lists.split_whitespace().cycle().nth(turn as usize).and_then(|id| id.parse().ok());
     victim.is_some_and(|id| kill(Pid::from_raw(id), Signal::SIGKILL).is_ok())
 }

@@ -61,7 +61,11 @@ fn on_tactus(count: usize, slices: u32) -> std::io::Result<Duration> {
     Ok(time(|| assert_eq!(block_on(all((0..count).map(load))).expect("they load").len(), count)))
 }
 
-fn on_rayon(count: usize, slices: u32, cores: usize) -> Result<Duration, rayon::ThreadPoolBuildError> {
+fn on_rayon(
+    count: usize,
+    slices: u32,
+    cores: usize,
+) -> Result<Duration, rayon::ThreadPoolBuildError> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build()?;
     let load = |_| {
         thread::sleep(READ);

@@ -9,8 +9,10 @@
 
 mod bevy;
 mod chains;
+mod city;
 mod commit;
 mod exchange;
+mod loads;
 mod mixing;
 mod play;
 mod programs;
@@ -22,8 +24,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use chains::Chains;
+pub use city::City;
 pub use commit::{Commit, Written};
 pub use exchange::{Exchange, serve_if_peer};
+pub use loads::Loads;
 pub use mixing::Mixing;
 pub use programs::Sample;
 pub use swarm::Swarm;
@@ -55,6 +59,8 @@ pub enum Scene {
     /// Steps of the stack of barrels in `benches/physics`.
     Physics,
     Mixing(Mixing),
+    Loads(Loads),
+    City(City),
 }
 
 impl Scene {
@@ -66,9 +72,9 @@ impl Scene {
         };
         match (self, scheduler) {
             (Self::Empty | Self::Sample(Sample { with_serial: false, .. }), Serial)
-            | (Self::Mixing(_), Serial) => Vec::new(),
+            | (Self::Mixing(_) | Self::Loads(_) | Self::City(_), Serial) => Vec::new(),
             (_, Tactus | Serial)
-            | (Self::Physics, Rayon)
+            | (Self::Physics | Self::Loads(_), Rayon)
             | (Self::Mixing(_), Rodio)
             | (Self::Chains(_) | Self::Swarm(_), BevyEcsSingle) => Way::stock(),
             (Self::Chains(_), BevyEcs) => styles(&[Plain, SmallPool]),
@@ -80,7 +86,7 @@ impl Scene {
     /// Builds the program that `scheduler` is measured by, if there is one.
     pub fn prepare(self, scheduler: Scheduler) -> Result<(), Box<dyn Error>> {
         match self {
-            Self::Sample(_) => Program::LAUNCHER.build(),
+            Self::Sample(_) | Self::City(_) => Program::LAUNCHER.build(),
             Self::Physics => Program::physics(scheduler).build(),
             _ => Ok(()),
         }
@@ -89,7 +95,7 @@ impl Scene {
     /// How long the program that is measured may run.
     pub fn program_patience(self) -> Duration {
         match self {
-            Self::Sample(_) | Self::Physics => programs::PATIENCE,
+            Self::Sample(_) | Self::City(_) | Self::Physics => programs::PATIENCE,
             _ => Duration::ZERO,
         }
     }
@@ -115,6 +121,8 @@ impl Scene {
             (Self::Sample(sample), false) => sample.measure(trial.scheduler, effort),
             (Self::Physics, false) => programs::measure_physics(trial.scheduler, effort),
             (Self::Mixing(mixing), false) => mixing.measure(trial.scheduler, effort),
+            (Self::Loads(loads), false) => loads.measure(trial, effort),
+            (Self::City(city), false) => city.measure(effort),
             (_, true) => inexpressible(),
         }
     }

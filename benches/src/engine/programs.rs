@@ -69,7 +69,7 @@ impl Program {
         })
     }
 
-    fn command(&self) -> Result<Command, Box<dyn Error>> {
+    pub fn command(&self) -> Result<Command, Box<dyn Error>> {
         Ok(Command::new(self.target_directory()?.join("release").join(self.file)))
     }
 }
