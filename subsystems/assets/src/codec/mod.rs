@@ -9,6 +9,7 @@ mod pages;
 mod reader;
 mod span;
 mod stream;
+mod vorbis;
 mod wav;
 
 use std::io::{Cursor, ErrorKind, Read};
@@ -86,7 +87,7 @@ fn open<'a>(format: SoundFormat, content: Span<'a>) -> Result<Box<dyn FormatRead
             Box::new(FlacReader::try_new(source(content), options).map_err(fault)?)
         }
         SoundFormat::Ogg => {
-            ogg::check_codec(&content)?;
+            ogg::check_headers(&content)?;
             Box::new(OggReader::try_new(source(content), options).map_err(fault)?)
         }
         // If it could seek, the reader would guess a length from the bit rate and stop there.

@@ -96,3 +96,18 @@ fn impossible_numbers_are_refused() {
     endless[22] = 0xFF;
     rig.refuses(&endless, "too large");
 }
+
+#[test]
+fn a_vorbis_codebook_of_impossible_shape_is_named_before_the_decoder_meets_it() {
+    let identification =
+        [&b"\x01vorbis\0\0\0\0\x01"[..], &RATE.to_le_bytes(), &[0; 12], b"\xB8\x01"].concat();
+    let rig = Rig::new();
+    for dimensions in [0_u16, 32, 33, 4_100] {
+        // One codebook of two entries, each one bit long, with a lattice of values.
+        let shape = [&b"\x05vorbis\0BCV"[..], &dimensions.to_le_bytes(), b"\x02\0\0\0\x10"];
+        let setup = [&shape.concat()[..], &[0; 300]].concat();
+        let packets = [&identification[..], b"\x03vorbis\0\0\0\0\0\0\0\0\x01", &setup];
+        let pages = (0..3).flat_map(|number| ogg_page(1, number, false, packets[number]));
+        rig.refuses(&pages.collect::<Vec<_>>(), "codebook 0 is damaged");
+    }
+}
