@@ -43,7 +43,9 @@ fn with_own_device(test: impl FnOnce(&Folder)) {
     print!("{}", ended.stdout);
 }
 
+/// With a latency that stays as it is set.
 fn play_tone(settings: AudioSettings) -> AudioThread {
+    let settings = AudioSettings { most_latency: settings.latency, ..settings };
     let spec = ThreadPlan::new(&Topology::detect(), None).audio;
     let thread = AudioThread::start(spec, settings).unwrap();
     // Eleven whole cycles.
@@ -96,6 +98,25 @@ fn a_device_that_is_missing_or_lost_is_opened_when_it_comes() {
     });
 }
 
+#[test]
+fn a_device_that_keeps_running_dry_is_given_more_latency_up_to_the_limit() {
+    with_own_device(|_| {
+        // ALSA's null device takes samples as fast as it can.
+        std::fs::write(env::var_os(INNER).unwrap(), "pcm.!default { type null }").unwrap();
+        // It spins, so it is placed as an ordinary thread.
+        let spec = ThreadPlan::new(&Topology::detect(), None).io.named("audio");
+        let most_latency = Duration::from_millis(50);
+        let settings = AudioSettings { most_latency, ..AudioSettings::default() };
+        let thread = AudioThread::start(spec, settings).unwrap();
+        let audio = thread.audio();
+        let latency = || audio.output().wait().unwrap().latency;
+        until("the latency has grown", || (latency() == most_latency).then_some(()));
+        let underruns = audio.underruns();
+        until("more gaps have come", || (audio.underruns() > underruns + 20).then_some(()));
+        assert_eq!(latency(), most_latency);
+    });
+}
+
 /// Other tests, and a machine that grants no priority, can hold up any thread for longer than the
 /// default latency. So that is tried only when asked for, and otherwise the longest is.
 #[test]
@@ -105,7 +126,8 @@ fn a_tone_has_no_gap_while_every_core_is_saturated() {
         Err(_) => (2, Duration::from_secs(1)),
     };
     with_own_device(|folder| {
-        let server = SoundServer::start(folder).unwrap();
+        let mut server = SoundServer::start(folder).unwrap();
+        let server_is_raised = server.raise();
         let mixer = play_tone(AudioSettings { latency, ..AudioSettings::default() });
         let audio = mixer.audio();
         assert_eq!(audio.output().wait().unwrap().latency, latency);
@@ -129,5 +151,6 @@ fn a_tone_has_no_gap_while_every_core_is_saturated() {
             (audio.underruns() - underruns, mixer.thread().report().priority);
         assert!(gaps.is_empty() && underruns == 0, "{underruns} at {priority:?}; gaps at {gaps:?}");
         println!("no gap in {seconds} s, with {latency:?} of latency at {priority:?} priority");
+        println!("the server's main thread was real-time: {server_is_raised}");
     });
 }

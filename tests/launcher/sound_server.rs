@@ -3,12 +3,13 @@
 use std::fs;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
+use std::process::Command;
 
 use crate::support::*;
 
 /// Dropping it kills the server, which to a game is an unplugged device.
 pub struct SoundServer {
-    _processes: [Running; 2],
+    processes: [Running; 2],
     recording: PathBuf,
 }
 
@@ -44,7 +45,15 @@ impl SoundServer {
         let record =
             "-d null.monitor --raw --format=s16le --rate=48000 --latency-msec=50 heard.raw";
         let recorder = Running::start(folder.command("parec", record).args(["-s", &address]));
-        Some(Self { _processes: [recorder, server], recording })
+        Some(Self { processes: [recorder, server], recording })
+    }
+
+    /// Makes the server's main thread real-time, if the OS allows. Every period passes through it,
+    /// and at its usual priority it can itself cause gaps on a saturated machine.
+    pub fn raise(&mut self) -> bool {
+        let id = self.processes[1].child().id().to_string();
+        let chrt = Command::new("chrt").args(["--rr", "--pid", "5", &id]).output();
+        chrt.is_ok_and(|output| output.status.success())
     }
 
     pub fn heard(&self) -> Vec<[i16; 2]> {

@@ -11,9 +11,10 @@ use std::time::{Duration, Instant};
 use rtrb::{Consumer, Producer};
 use tactus_frame::Device;
 use tactus_jobs::Promise;
+use tactus_platform::ThreadSpec;
 
 use crate::link::{Command, Reply, Shared};
-use crate::output::Speakers;
+use crate::output::Connection;
 use crate::recording::Tape;
 use crate::stream::Feeder;
 use crate::{Output, OutputInfo, Recording, SAMPLE_RATE};
@@ -38,8 +39,8 @@ pub(crate) struct Keeper {
     questions: VecDeque<Question>,
     feeders: Vec<Feeder>,
     tape: Tape,
-    /// If a device was asked for: it, or why it is missing.
-    device: Option<Result<Speakers, String>>,
+    /// If a device was asked for.
+    device: Option<Connection>,
     /// The audio thread should not wait for its next refill to look at the commands.
     is_urgent: bool,
     shared: Arc<Shared>,
@@ -50,6 +51,7 @@ impl Keeper {
         commands: Producer<Command>,
         replies: Consumer<Reply>,
         tape: Tape,
+        callback: ThreadSpec,
         shared: Arc<Shared>,
     ) -> Self {
         let (waiting, questions, feeders, device, is_urgent) = Default::default();
@@ -65,30 +67,11 @@ impl Keeper {
             shared,
         };
         if keeper.shared.settings.output == Output::Device {
-            keeper.open_device();
+            let (device, command) = Connection::open(callback, keeper.shared.clone());
+            keeper.device = Some(device);
+            keeper.forward(command);
         }
         keeper
-    }
-
-    fn open_device(&mut self) {
-        let _zone = tactus_profiler::zone("open sound device");
-        let opened = Speakers::open(&self.shared).map(|(speakers, line)| {
-            self.forward(Command::Connect(Some(Box::new(line))));
-            speakers
-        });
-        self.device = Some(opened);
-    }
-
-    fn tend_device(&mut self) {
-        let retry_is_due = self.shared.retry_is_due.swap(false, Relaxed);
-        match &self.device {
-            Some(Ok(speakers)) if speakers.is_lost() => {
-                self.device = Some(Err("the sound device was lost".into()));
-                self.forward(Command::Connect(None));
-            }
-            Some(Err(_)) if retry_is_due => self.open_device(),
-            _ => {}
-        }
     }
 
     fn forward(&mut self, command: Command) {
@@ -105,12 +88,13 @@ impl Keeper {
     }
 
     fn output_info(&self) -> OutputInfo {
-        let (output, latency) = match &self.device {
-            Some(Ok(speakers)) => (Output::Device, speakers.latency()),
+        let state = self.device.as_ref().map(Connection::state);
+        let (output, latency) = match state {
+            Some(Ok(latency)) => (Output::Device, latency),
             _ if self.shared.is_stepped() => (Output::Stepped, Duration::ZERO),
             _ => (Output::RealTime, self.shared.settings.latency),
         };
-        let fallback = self.device.as_ref().and_then(|device| device.as_ref().err()).cloned();
+        let fallback = state.and_then(Result::err);
         OutputInfo { output, sample_rate: SAMPLE_RATE, latency, fallback }
     }
 }
@@ -145,7 +129,9 @@ impl Device for Keeper {
             }
         }
         self.feeders.retain(Feeder::tend);
-        self.tend_device();
+        if let Some(command) = self.device.as_mut().and_then(Connection::tend) {
+            self.forward(command);
+        }
 
         let count = self.commands.slots().min(self.waiting.len());
         let room = self.commands.write_chunk_uninit(count).expect("only this end takes room");

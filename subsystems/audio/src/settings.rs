@@ -12,18 +12,23 @@ pub struct AudioSettings {
     /// How much the ring and the device's buffer may hold together: 20 ms by default, and held
     /// to between 5 ms and a second. More rides out longer stalls.
     pub latency: Duration,
+    /// A device that keeps running dry is opened again with twice the latency, up to this: 160 ms
+    /// by default.
+    pub most_latency: Duration,
 }
 
 impl Default for AudioSettings {
     fn default() -> Self {
-        Self { output: Output::default(), record: false, latency: Duration::from_millis(20) }
+        let [latency, most_latency] = [20, 160].map(Duration::from_millis);
+        Self { output: Output::default(), record: false, latency, most_latency }
     }
 }
 
 impl AudioSettings {
     pub(crate) fn checked(self) -> Self {
-        let latency = self.latency.clamp(Duration::from_millis(5), Duration::from_secs(1));
-        Self { latency, ..self }
+        let [latency, most_latency] = [self.latency, self.most_latency]
+            .map(|time| time.clamp(Duration::from_millis(5), Duration::from_secs(1)));
+        Self { latency, most_latency, ..self }
     }
 }
 
@@ -47,7 +52,7 @@ pub struct OutputInfo {
     /// The mix's frames per second. It is always [`SAMPLE_RATE`](crate::SAMPLE_RATE).
     pub sample_rate: u32,
     /// How much the ring and the device's buffer hold together. It is above the setting only if
-    /// the device refuses so short a buffer.
+    /// the device refuses so short a buffer, or has kept running dry with it.
     pub latency: Duration,
     /// If a device was asked for and is not in use, the reason in one line.
     pub fallback: Option<String>,

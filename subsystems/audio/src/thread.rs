@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rtrb::RingBuffer;
 use tactus_frame::DeviceThread;
-use tactus_platform::{Running, Thread, ThreadSpec};
+use tactus_platform::{Priority, Running, Thread, ThreadSpec};
 
 use crate::keeper::Keeper;
 use crate::link::{RING_SLOTS, Shared};
@@ -33,8 +33,7 @@ struct Mixing {
 impl AudioThread {
     /// Starts both threads and returns at once; the output opens on the keeper.
     ///
-    /// The keeper is placed as the audio thread is, since the threads that a driver starts for the
-    /// device inherit from it, and have the same deadline.
+    /// `spec` also places the keeper, short of real time, and the device's callback.
     ///
     /// # Errors
     /// Only if the OS refuses a thread. See [`Audio::output`] for what became of the device.
@@ -43,7 +42,12 @@ impl AudioThread {
         let (to_audio, commands) = RingBuffer::new(RING_SLOTS);
         let (to_keeper, replies) = RingBuffer::new(RING_SLOTS);
         let (head, tape) = recorder(settings.record);
-        let keeper_spec = ThreadSpec { name: format!("{}-keeper", spec.name), ..spec.clone() };
+        let [mut keeper_spec, callback] =
+            ["keeper", "device"].map(|part| spec.named(format!("{}-{part}", spec.name)));
+        if keeper_spec.priority == Priority::Realtime {
+            // Freeing a long sound or opening a device is neither short nor regular.
+            keeper_spec.priority = Priority::High;
+        }
 
         let own = shared.clone();
         let running = tactus_platform::spawn(spec, move |thread| {
@@ -55,7 +59,7 @@ impl AudioThread {
         let own = shared.clone();
         let keeper = DeviceThread::start(keeper_spec, move |doorbell| {
             own.keeper.get_or_init(|| doorbell);
-            Keeper::open(to_audio, replies, tape, own)
+            Keeper::open(to_audio, replies, tape, callback, own)
         })?;
         Ok(Self { audio: Audio::new(keeper.port(), shared), keeper, mixing })
     }

@@ -8,6 +8,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicIsize, AtomicU64};
+use std::time::Duration;
 
 use glam::Vec3;
 use tactus_audio::{Audio, AudioSettings, AudioThread, Bus, Clip, Output, Play};
@@ -96,12 +97,17 @@ fn the_audio_thread_and_the_callback_leave_the_heap_alone() {
     for output in [Output::Stepped, Output::RealTime, Output::Device] {
         let spec =
             ThreadSpec { priority: Priority::Normal, ..ThreadSpec::new("audio", Role::Audio) };
-        let settings = AudioSettings { output, record: true, ..Default::default() };
+        let settings = AudioSettings {
+            output,
+            record: true,
+            most_latency: Duration::ZERO,
+            ..Default::default()
+        };
         let thread = AudioThread::start(spec, settings).unwrap();
         let audio = thread.audio();
         assert_eq!(audio.output().wait().unwrap().output, output);
-        // The device's thread has started once it has emptied the ring.
-        while output == Output::Device && audio.underruns() == 0 && calls()[1] == 0 {
+        // The device's thread is past its start once it has emptied the ring again and again.
+        while output == Output::Device && audio.underruns() < 20 {
             play_for(&audio, 0.01);
         }
         play_for(&audio, 0.1);

@@ -5,8 +5,8 @@
 //! of errors that thread is held, and gets one more try at each tick of the clock that stands in.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use rodio::cpal::ErrorKind;
@@ -20,7 +20,7 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(3);
 /// Errors in a row, with no samples taken between them, after which a device is failing.
 pub(super) const LONGEST_RUN: u32 = 32;
 
-/// The flags are relaxed: none publishes anything else, and a wake-up follows each that must be
+/// The atomics are relaxed: none publishes anything else, and a wake-up follows each that must be
 /// acted on.
 #[derive(Default)]
 pub(super) struct Health {
@@ -28,6 +28,7 @@ pub(super) struct Health {
     failing: AtomicBool,
     lost: AtomicBool,
     closing: AtomicBool,
+    gaps: AtomicU64,
     held: Parker,
 }
 
@@ -35,6 +36,18 @@ impl Health {
     /// The device has taken samples.
     pub fn note_progress(&self) {
         self.progressed.store(true, Relaxed);
+    }
+
+    /// The device or its ring has run dry.
+    pub fn note_gap(&self, shared: &Shared) {
+        shared.count_underrun();
+        self.gaps.fetch_add(1, Relaxed);
+        shared.ring_keeper();
+    }
+
+    /// How many gaps there have been since the last call.
+    pub fn take_gaps(&self) -> u64 {
+        self.gaps.swap(0, Relaxed)
     }
 
     /// Whether its thread has been held since the last call.
@@ -83,7 +96,7 @@ impl ErrorWatch {
             self.run = None;
         }
         if error == ErrorKind::Xrun && progressed {
-            self.shared.count_underrun();
+            self.health.note_gap(&self.shared);
         }
         let (since, errors) = self.run.get_or_insert((now, 0));
         *errors = errors.saturating_add(1);

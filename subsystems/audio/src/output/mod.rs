@@ -1,6 +1,7 @@
 //! Paces the mix in real time: by a device while it plays, and otherwise by the wall clock.
 
 mod clocked;
+mod connection;
 mod health;
 mod line;
 mod source;
@@ -13,8 +14,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use self::clocked::Clocked;
+pub(crate) use self::connection::Connection;
 pub(crate) use self::line::Line;
-pub(crate) use self::speakers::Speakers;
 use crate::Output;
 use crate::link::Shared;
 use crate::mixer::Frame;

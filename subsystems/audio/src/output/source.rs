@@ -16,7 +16,7 @@ use crate::mixer::Frame;
 /// a callback ends, and waking a thread that is awake costs one atomic swap.
 const WAKE_FRAMES: u32 = 60;
 
-/// Plays the ring, and silence when that is dry. It never locks or allocates.
+/// Plays the ring, and silence when that is dry. Once started, it never locks or allocates.
 pub(super) struct RingSource {
     ring: Consumer<Frame>,
     health: Arc<Health>,
@@ -27,6 +27,8 @@ pub(super) struct RingSource {
     is_dry: bool,
     frames_since_wake: u32,
     right: Option<f32>,
+    /// Called on the device's thread, before the first frame.
+    pub on_start: Option<Box<dyn FnOnce() + Send>>,
 }
 
 impl RingSource {
@@ -41,18 +43,31 @@ impl RingSource {
         let line = Line::new(producer, sample_rate.get(), health.clone());
         // The silence before the first frame is not a gap.
         let (is_mono, is_dry) = (channels.get() == 1, true);
-        let (frames_since_wake, right) = (0, None);
+        let (frames_since_wake, right, on_start) = (0, None, None);
         (
-            Self { ring, health, shared, sample_rate, is_mono, is_dry, frames_since_wake, right },
+            Self {
+                ring,
+                health,
+                shared,
+                sample_rate,
+                is_mono,
+                is_dry,
+                frames_since_wake,
+                right,
+                on_start,
+            },
             line,
         )
     }
 
     /// A gap counts once, however long it is.
     fn next_frame(&mut self) -> Frame {
+        if let Some(on_start) = self.on_start.take() {
+            on_start();
+        }
         let frame = self.ring.pop().ok();
         if frame.is_none() && !self.is_dry {
-            self.shared.count_underrun();
+            self.health.note_gap(&self.shared);
         }
         self.is_dry = frame.is_none();
         self.frames_since_wake += 1;

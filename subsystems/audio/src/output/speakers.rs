@@ -7,6 +7,7 @@ use std::time::Duration;
 use rodio::cpal::traits::{DeviceTrait, HostTrait};
 use rodio::cpal::{self, BufferSize, ErrorKind, SupportedBufferSize};
 use rodio::{DeviceSinkBuilder, DeviceSinkError, MixerDeviceSink};
+use tactus_platform::ThreadSpec;
 
 use super::Line;
 use super::health::{ErrorWatch, Health};
@@ -23,7 +24,7 @@ const RING_PERIODS: u64 = DEVICE_PERIODS;
 /// What a device that insists on a period of its own is assumed to take at most.
 const LONG_PERIOD: Duration = Duration::from_millis(50);
 
-pub(crate) struct Speakers {
+pub(super) struct Speakers {
     _stream: MixerDeviceSink,
     health: Arc<Health>,
     latency: Duration,
@@ -31,20 +32,32 @@ pub(crate) struct Speakers {
 
 impl Speakers {
     /// The error is the reason in one line.
-    pub fn open(shared: &Arc<Shared>) -> Result<(Self, Line), String> {
+    pub fn open(
+        latency: Duration,
+        callback: &ThreadSpec,
+        shared: &Arc<Shared>,
+    ) -> Result<(Self, Line), String> {
         silence_alsa();
-        Self::open_default(shared).map_err(describe)
+        Self::open_default(latency, callback.clone(), shared).map_err(describe)
     }
 
     pub fn latency(&self) -> Duration {
         self.latency
     }
 
+    pub fn take_gaps(&self) -> u64 {
+        self.health.take_gaps()
+    }
+
     pub fn is_lost(&self) -> bool {
         self.health.is_lost()
     }
 
-    fn open_default(shared: &Arc<Shared>) -> Result<(Self, Line), DeviceSinkError> {
+    fn open_default(
+        latency: Duration,
+        callback: ThreadSpec,
+        shared: &Arc<Shared>,
+    ) -> Result<(Self, Line), DeviceSinkError> {
         let device = cpal::default_host().default_output_device();
         let device = device.ok_or(DeviceSinkError::NoDevice)?;
         let config = device.default_output_config();
@@ -61,7 +74,7 @@ impl Speakers {
         };
 
         let rate = config.sample_rate();
-        let mut period = frames_in(shared.settings.latency, rate) / (DEVICE_PERIODS + RING_PERIODS);
+        let mut period = frames_in(latency, rate) / (DEVICE_PERIODS + RING_PERIODS);
         if let SupportedBufferSize::Range { min, .. } = *config.buffer_size() {
             period = period.max(min.into());
         }
@@ -72,7 +85,8 @@ impl Speakers {
         stream.log_on_drop(false);
         let format = (stream.config().sample_rate(), stream.config().channel_count());
         let frames = (RING_PERIODS * period) as usize;
-        let (source, line) = RingSource::new(frames, format, health.clone(), shared.clone());
+        let (mut source, line) = RingSource::new(frames, format, health.clone(), shared.clone());
+        source.on_start = Some(Box::new(|| prepare_callback(callback)));
         stream.mixer().add(source);
         let latency = duration_of((DEVICE_PERIODS + RING_PERIODS) * period, rate);
         Ok((Self { _stream: stream, health, latency }, line))
@@ -91,6 +105,19 @@ fn describe(error: DeviceSinkError) -> String {
             format!("the sound device failed to open: {cause}").replace('\n', " ")
         }
         _ => "no sound device is available".into(),
+    }
+}
+
+/// The device's thread has a shorter deadline than the mixer. Other systems raise it themselves.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn prepare_callback(spec: ThreadSpec) {
+    silence_alsa();
+    #[cfg(target_os = "linux")]
+    {
+        tactus_platform::adopt(spec);
+        // With PulseAudio, every period also passes through this thread of its client library.
+        // A refusal would be the one that has just been reported.
+        let _ = tactus_platform::lend_priority("threaded-ml");
     }
 }
 

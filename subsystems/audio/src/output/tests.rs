@@ -6,6 +6,7 @@ use std::num::NonZero;
 use rodio::cpal::ErrorKind;
 use rodio::mixer::MixerSource;
 
+use super::connection::GapWatch;
 use super::health::{ErrorWatch, Health, LONGEST_RUN, PATIENCE};
 use super::source::RingSource;
 use super::*;
@@ -150,4 +151,12 @@ fn an_unplugged_device_is_lost_at_once() {
     let Rig { health, shared, .. } = Rig::new();
     ErrorWatch::new(health.clone(), shared).handle(ErrorKind::DeviceNotAvailable);
     assert!(health.is_lost());
+}
+
+#[test]
+fn only_gaps_that_come_close_together_call_for_more_latency() {
+    let (mut watch, start) = (GapWatch::default(), Instant::now());
+    assert!((0..100).all(|gap| !watch.note(1, start + millis(3_000 * gap))));
+    let verdicts = [2, 0, 2, 1].map(|gaps| watch.note(gaps, start + millis(400_000)));
+    assert_eq!(verdicts, [false, false, false, true]);
 }
