@@ -36,6 +36,8 @@ mod topology;
 
 pub use futex::{futex_wait, futex_wake_all, take_wake_latency};
 pub use os::current_cpu;
+#[cfg(target_os = "linux")]
+pub use os::lend_priority;
 pub use parker::Parker;
 pub use placement::Placement;
 pub use plan::{Cores, PlanError, Reserve, RoleConfig, Spin, ThreadConfig, ThreadPlan};

@@ -69,6 +69,7 @@ pub use {
 #[doc = include_str!("../../../docs/games.md")]
 #[doc = include_str!("../../../docs/frame.md")]
 #[doc = include_str!("../../../docs/profiling.md")]
+#[doc = include_str!("../../../docs/sound.md")]
 struct Manual;
 
 /// What most games use.

@@ -1,6 +1,8 @@
 //! Linux and Android.
 #![allow(unsafe_code)]
 
+#[cfg(target_os = "linux")]
+mod lend;
 mod priority;
 #[cfg(target_os = "linux")]
 mod realtime;
@@ -11,6 +13,8 @@ use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 use std::{fs, io};
 
+#[cfg(target_os = "linux")]
+pub use lend::lend_priority;
 pub(crate) use priority::{how_to_get, lost_realtime, set_priority};
 use rustix::process::Pid;
 use rustix::thread::{futex, gettid};

@@ -49,7 +49,7 @@ impl Schedule {
     }
 }
 
-fn policy_of(thread: Pid) -> Option<c_int> {
+pub(super) fn policy_of(thread: Pid) -> Option<c_int> {
     // SAFETY: it takes one integer. It is a system call because musl's wrapper only fails.
     let policy = unsafe { libc::syscall(libc::SYS_sched_getscheduler, thread.as_raw_pid()) };
     (policy >= 0).then_some(policy as c_int)
