@@ -9,26 +9,44 @@ const LEAST_CHARGE: usize = 4096;
 
 /// How many bytes a [`Chore`](crate::Chore) may copy before it must give way.
 #[derive(Debug)]
-pub struct Allowance(usize);
+pub struct Allowance {
+    left: usize,
+    /// The part of `left` that is kept from the chore in hand, for others.
+    reserved: usize,
+}
 
 impl Allowance {
     pub(crate) fn new(bytes: usize) -> Self {
-        Self(bytes)
+        Self { left: bytes, reserved: 0 }
+    }
+
+    pub(crate) fn left(&self) -> usize {
+        self.left
+    }
+
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        self.reserved = bytes;
     }
 
     /// Whether the work must stop for now.
     pub fn is_spent(&self) -> bool {
-        self.0 == 0
+        self.left <= self.reserved
     }
 
     /// Counts one piece of work that is as costly as copying `bytes`.
     pub fn charge(&mut self, bytes: usize) {
-        self.0 = self.0.saturating_sub(bytes.max(LEAST_CHARGE));
+        self.left = self.left.saturating_sub(bytes.max(LEAST_CHARGE));
+    }
+
+    /// Ends the work of this frame, after something that cannot be split or measured in bytes.
+    pub fn forfeit(&mut self) {
+        self.left = 0;
     }
 
     /// Charges for as much of `wanted` as is allowed, in whole `unit`s and at least one.
     pub(crate) fn take(&mut self, wanted: usize, unit: usize) -> usize {
-        let bytes = self.0.max(1).next_multiple_of(unit).min(wanted);
+        let bytes =
+            self.left.saturating_sub(self.reserved).max(1).next_multiple_of(unit).min(wanted);
         self.charge(bytes);
         bytes
     }

@@ -1,30 +1,14 @@
-//! The texture that frames are drawn to, and reading it back.
+//! The texture that frames are drawn to, and presenting it.
+
+use std::time::Instant;
 
 use glam::{UVec2, uvec2};
 
+use crate::swapchain::Swapchain;
 use crate::{Context, GpuError};
 
 /// The format of the canvas. Shaders write linear light, and the GPU encodes it.
 pub const CANVAS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
-
-const BYTES_PER_PIXEL: u32 = 4;
-
-/// A frame, read back from the GPU.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Picture {
-    /// Pixels across.
-    pub width: u32,
-    /// Pixels down.
-    pub height: u32,
-    /// sRGB pixels of four bytes, row by row from the top, with no padding.
-    pub rgba: Vec<u8>,
-}
-
-impl std::fmt::Debug for Picture {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Picture({}x{})", self.width, self.height)
-    }
-}
 
 /// The texture that a frame is drawn to, from [`Context::canvas`].
 #[derive(Clone)]
@@ -33,11 +17,6 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub(crate) fn new(context: &Context, size: UVec2) -> Self {
-        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC;
-        Self { view: context.attachment("canvas", size, CANVAS_FORMAT, 1, usage) }
-    }
-
     /// The view to use as an attachment.
     pub fn view(&self) -> &wgpu::TextureView {
         &self.view
@@ -47,34 +26,64 @@ impl Canvas {
     pub fn size(&self) -> UVec2 {
         uvec2(self.view.texture().width(), self.view.texture().height())
     }
+}
 
-    /// Blocks until everything drawn so far has reached the CPU.
-    pub(crate) fn read(&self, context: &Context) -> Result<Picture, GpuError> {
-        let UVec2 { x: width, y: height } = self.size();
-        let row = width * BYTES_PER_PIXEL;
-        let padded_row = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = context.buffer(
-            "read-back",
-            u64::from(padded_row) * u64::from(height),
-            wgpu::BufferUsages::MAP_READ,
-        )?;
-        let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row), ..Default::default() };
-        let texture = self.view.texture();
-        let mut encoder = context.device().create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            texture.size(),
-        );
-        let submission = context.queue().submit([encoder.finish()]);
-        // If mapping fails, so does `get_mapped_range`.
-        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-        context.wait_for(submission)?;
+/// Where frames go, and the last of them.
+pub(crate) struct Frames {
+    swapchain: Option<Swapchain>,
+    canvas: Option<Canvas>,
+    submission: Option<wgpu::SubmissionIndex>,
+    presented_at: Option<Instant>,
+}
 
-        let mapped = buffer.get_mapped_range(..).map_err(GpuError::refused)?;
-        let rows: Vec<_> =
-            mapped.chunks(padded_row as usize).map(|padded| &padded[..row as usize]).collect();
-        Ok(Picture { width, height, rgba: rows.concat() })
+impl Frames {
+    pub(crate) fn new(swapchain: Option<Swapchain>) -> Self {
+        Self { swapchain, canvas: None, submission: None, presented_at: None }
+    }
+}
+
+impl Context {
+    /// A canvas of `size` pixels: the last frame's, if that fits. Any thread may record to it.
+    pub fn canvas(&self, size: UVec2) -> Result<Canvas, GpuError> {
+        self.check_side("a frame's side in pixels", size)?;
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC;
+        let new = || Canvas { view: self.attachment("canvas", size, CANVAS_FORMAT, 1, usage) };
+        let canvas = self.last_frame().ok().filter(|it| it.size() == size).unwrap_or_else(new);
+        self.check().map(|()| canvas)
+    }
+
+    /// Submits `commands`, which draw to `canvas`, and presents that with vsync. Returns when the
+    /// frame before this one has left the GPU.
+    pub fn present(
+        &self,
+        canvas: Canvas,
+        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+    ) -> Result<(), GpuError> {
+        self.check().and(self.faults.take_from_elsewhere())?;
+        let frames = &mut *self.frames.borrow_mut();
+        let (mut image, mut copy) = (None, None);
+        if let Some(chain) = &mut frames.swapchain {
+            let mut encoder = self.device().create_command_encoder(&Default::default());
+            image = chain.copy_from(self.device(), &mut encoder, canvas.view(), canvas.size())?;
+            copy = Some(encoder.finish());
+        }
+        let submission = self.submit(commands.into_iter().chain(copy))?;
+        frames.canvas = Some(canvas);
+        if let Some(image) = image {
+            self.queue().present(image);
+        }
+        if let submission_index @ Some(_) = frames.submission.replace(submission) {
+            self.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+        }
+        frames.presented_at = Some(Instant::now());
+        Ok(())
+    }
+
+    pub(crate) fn last_frame(&self) -> Result<Canvas, GpuError> {
+        self.frames.borrow().canvas.clone().ok_or(GpuError::NoFrame)
+    }
+
+    pub(crate) fn presented_at(&self) -> Option<Instant> {
+        self.frames.borrow().presented_at
     }
 }

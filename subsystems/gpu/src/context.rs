@@ -8,14 +8,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::UVec2;
-use tactus_jobs::block_on;
+use tactus_jobs::{Label, TaskError, block_on};
 
-use crate::canvas::Canvas;
+use crate::canvas::Frames;
 use crate::error::{Faults, one_line};
 use crate::swapchain::Swapchain;
 use crate::target::new_instance;
-use crate::{GpuError, Picture, Target};
+use crate::{GpuError, Target};
 
 /// The adapter that the GPU thread opened.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,10 +38,8 @@ pub struct Context {
     /// Declared first, so that they are dropped before the device that they use.
     residents: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
     serial: u64,
-    swapchain: Option<Swapchain>,
-    canvas: Option<Canvas>,
-    previous_frame: Option<wgpu::SubmissionIndex>,
-    faults: Arc<Faults>,
+    pub(crate) frames: RefCell<Frames>,
+    pub(crate) faults: Arc<Faults>,
     queue: wgpu::Queue,
     device: wgpu::Device,
     adapter: wgpu::Adapter,
@@ -75,9 +72,7 @@ impl Context {
             residents: RefCell::default(),
             // Only uniqueness matters, which the addition gives under any ordering.
             serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
-            swapchain,
-            canvas: None,
-            previous_frame: None,
+            frames: Frames::new(swapchain).into(),
             faults,
             queue,
             device,
@@ -103,6 +98,10 @@ impl Context {
             backend: info.backend.to_str(),
             is_software: info.device_type == wgpu::DeviceType::Cpu,
         }
+    }
+
+    pub(crate) fn backend(&self) -> wgpu::Backend {
+        self.adapter.get_info().backend
     }
 
     /// Whether attachments of `format` can have `samples` samples per pixel.
@@ -136,67 +135,38 @@ impl Context {
         Ok(resident)
     }
 
-    /// Lets `record` draw to a canvas of `size` pixels, submits that, and presents it with vsync.
-    /// Returns when the frame before this one has left the GPU. A frame with no area is skipped.
-    pub fn draw_frame(
-        &mut self,
-        size: UVec2,
-        record: impl FnOnce(
-            &Self,
-            &mut wgpu::CommandEncoder,
-            &wgpu::TextureView,
-        ) -> Result<(), GpuError>,
-    ) -> Result<(), GpuError> {
-        if size.min_element() == 0 {
-            return Ok(());
-        }
-        let canvas = self.canvas(size)?;
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(self, &mut encoder, canvas.view())?;
-        self.present(canvas, [encoder.finish()])
-    }
-
-    /// A canvas of `size` pixels: the last frame's, if that fits. Any thread may record to it.
-    pub fn canvas(&self, size: UVec2) -> Result<Canvas, GpuError> {
-        self.check_side("a frame's side in pixels", size)?;
-        let reusable = self.canvas.clone().filter(|canvas| canvas.size() == size);
-        let canvas = reusable.unwrap_or_else(|| Canvas::new(self, size));
-        self.check().map(|()| canvas)
-    }
-
-    /// Submits `commands`, which draw to `canvas`, and presents that with vsync. Returns when the
-    /// frame before this one has left the GPU.
-    pub fn present(
-        &mut self,
-        canvas: Canvas,
+    /// Submits `commands`, after all the writes so far.
+    pub fn submit(
+        &self,
         commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
-    ) -> Result<(), GpuError> {
-        self.check()?;
-        let (mut image, mut copy) = (None, None);
-        if let Some(chain) = &mut self.swapchain {
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            image = chain.copy_from(&self.device, &mut encoder, canvas.view(), canvas.size())?;
-            copy = Some(encoder.finish());
-        }
-        let submission = self.queue.submit(commands.into_iter().chain(copy));
-        self.check()?;
-        self.canvas = Some(canvas);
-        if let Some(image) = image {
-            self.queue.present(image);
-        }
-        self.previous_frame.replace(submission).map_or(Ok(()), |previous| self.wait_for(previous))
-    }
-
-    pub(crate) fn read_frame(&self) -> Result<Picture, GpuError> {
-        self.canvas.as_ref().ok_or(GpuError::NoFrame)?.read(self)
-    }
-
-    pub(crate) fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<(), GpuError> {
+    ) -> Result<wgpu::SubmissionIndex, GpuError> {
+        let submission = self.queue.submit(commands);
         // The index of a refused submission is not one that can be waited for.
-        self.check()?;
-        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
-        self.device.poll(wait).map_err(GpuError::refused)?;
-        self.check()
+        self.check().map(|()| submission)
+    }
+
+    /// Runs wgpu's callbacks for finished work. It fails only if the device is lost.
+    pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<(), GpuError> {
+        self.faults.loss()?;
+        // wgpu panics if the loss comes to light here, after it has reported it.
+        let _ = TaskError::catch(&Label::new("poll the GPU"), || self.device.poll(how));
+        self.faults.loss()
+    }
+
+    /// Runs `work`, and fails with its own error, its panic, or what the device refused meanwhile.
+    pub(crate) fn attempt<T>(
+        &self,
+        label: &Label,
+        work: impl FnOnce() -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
+        self.faults.loss()?;
+        let result = TaskError::catch(label, work).unwrap_or_else(|panic| Err(panic.into()));
+        let result = self.check().and(result);
+        if let Err(GpuError::Refused(_) | GpuError::Task(_)) = result {
+            // A dying device refuses calls, and says why only once its queue is empty.
+            self.poll(wgpu::PollType::wait_indefinitely())?;
+        }
+        result
     }
 }
 

@@ -1,6 +1,7 @@
 //! What can go wrong on the GPU thread, and how wgpu's callbacks become results.
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread;
 
 use tactus_jobs::TaskError;
 
@@ -13,7 +14,7 @@ pub enum GpuError {
     /// The window cannot be drawn to.
     #[error("cannot draw to the window: {0}")]
     Surface(String),
-    /// The device is gone. Every later call fails with this.
+    /// The device was lost, with all that was on it. Later calls go to a new one.
     #[error("the GPU was lost: {0}")]
     Lost(String),
     /// The device refused this call, as invalid or for want of memory. Later calls may succeed.
@@ -55,21 +56,40 @@ pub(crate) fn one_line(cause: impl ToString) -> String {
     cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+#[derive(Default)]
+struct Refusal(Mutex<Option<GpuError>>);
+
+impl Refusal {
+    fn note(&self, error: wgpu::Error) {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get_or_insert_with(|| GpuError::refused(error));
+    }
+
+    fn take(&self) -> Result<(), GpuError> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+}
+
 /// Collects the errors that wgpu would otherwise panic with.
 #[derive(Default)]
 pub(crate) struct Faults {
     lost: OnceLock<String>,
     /// The first refusal since the last `take`; later ones follow from it.
-    refusal: Mutex<Option<GpuError>>,
+    refusal: Refusal,
+    /// The same for the threads that record frames, whose faults no other work is blamed for.
+    refusal_elsewhere: Refusal,
 }
 
 impl Faults {
     pub(crate) fn watch(device: &wgpu::Device) -> Arc<Self> {
         let faults = Arc::new(Self::default());
         let (on_error, on_loss) = (Arc::clone(&faults), Arc::clone(&faults));
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            let mut refusal = on_error.refusal.lock().unwrap_or_else(PoisonError::into_inner);
-            refusal.get_or_insert_with(|| GpuError::refused(error));
+        let gpu_thread = thread::current().id();
+        device.on_uncaptured_error(Arc::new(move |error| {
+            let is_here = thread::current().id() == gpu_thread;
+            if is_here { &on_error.refusal } else { &on_error.refusal_elsewhere }.note(error);
         }));
         device.set_device_lost_callback(move |reason, message| {
             on_loss.lost.get_or_init(|| one_line(format!("{reason:?} {message}")));
@@ -79,7 +99,14 @@ impl Faults {
 
     /// Reports a refusal once, and a loss for ever.
     pub(crate) fn take(&self) -> Result<(), GpuError> {
-        let refusal = self.refusal.lock().unwrap_or_else(PoisonError::into_inner).take();
-        self.lost.get().cloned().map(GpuError::Lost).or(refusal).map_or(Ok(()), Err)
+        self.loss().and(self.refusal.take())
+    }
+
+    pub(crate) fn take_from_elsewhere(&self) -> Result<(), GpuError> {
+        self.refusal_elsewhere.take()
+    }
+
+    pub(crate) fn loss(&self) -> Result<(), GpuError> {
+        self.lost.get().cloned().map(GpuError::Lost).map_or(Ok(()), Err)
     }
 }

@@ -1,27 +1,23 @@
 //! The GPU thread: the one place where wgpu's queue is used.
 //!
 //! ```no_run
-//! use tactus_gpu::{GpuThread, Target};
-//! use tactus_platform::{Role, ThreadSpec};
-//!
-//! let thread = GpuThread::start(ThreadSpec::new("gpu", Role::Gpu), Target::offscreen())?;
-//! let gpu = thread.gpu();
-//! println!("drawing on {}", gpu.adapter().wait()?);
-//!
-//! let drawn = gpu.call("draw", |context| {
-//!     context.draw_frame([640, 360].into(), |_context, _encoder, _canvas| {
-//!         // Record render passes that end in the canvas.
-//!         Ok(())
-//!     })
-//! });
-//! drawn.wait()?;
-//! let picture = gpu.read_frame().wait()?;
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # fn double(gpu: tactus_gpu::Gpu) -> Result<(), tactus_gpu::GpuError> {
+//! let kernel = gpu.compile(
+//!     "@group(0) @binding(0) var<storage, read_write> numbers: array<u32>;
+//!      @compute @workgroup_size(1)
+//!      fn double(@builtin(global_invocation_id) at: vec3u) { numbers[at.x] *= 2u; }",
+//! );
+//! let numbers = gpu.upload_buffer(vec![21, 0, 0, 0]).wait()?;
+//! gpu.dispatch(&kernel.wait()?, [&numbers], [1, 1, 1]).wait()?;
+//! assert_eq!(gpu.read_buffer(&numbers).wait()?, [42, 0, 0, 0]);
+//! # Ok(()) }
 //! ```
 //!
-//! - Every call returns a handle at once, and calls run in the order in which they were sent.
-//! - A missing adapter, a validation error and a lost device are errors on handles. Nothing
-//!   here prints or panics.
+//! - Everything returns a handle at once. Calls run in the order in which they were sent.
+//! - Long work is a [`Chore`]. Chores run between frames, under a budget of bytes for each frame,
+//!   in the order of their handles' tiers.
+//! - A missing adapter, a validation error and a lost device are errors on handles. A lost device
+//!   is replaced.
 //! - A frame is drawn to an offscreen canvas, then copied to the window if there is one. So
 //!   drawing and reading back are the same with and without a window.
 //! - Other threads may record command buffers that draw to a [`Canvas`], and send them here for
@@ -36,19 +32,32 @@
 mod allowance;
 mod canvas;
 mod chore;
+mod compute;
 mod context;
+mod device;
 mod error;
+mod objects;
 mod on_gpu;
+mod read_back;
 mod resources;
+mod settings;
+mod slack;
 mod swapchain;
 mod target;
 mod thread;
+mod upload;
+mod workshop;
 
 pub use allowance::Allowance;
-pub use canvas::{CANVAS_FORMAT, Canvas, Picture};
-pub use chore::Chore;
+pub use canvas::{CANVAS_FORMAT, Canvas};
+pub use chore::{Chore, Step};
+pub use compute::Binding;
 pub use context::{Adapter, Context};
 pub use error::GpuError;
+pub use objects::{Buffer, Kernel, Texture};
 pub use on_gpu::OnGpu;
+pub use read_back::Picture;
+pub use settings::GpuSettings;
 pub use target::Target;
 pub use thread::{Gpu, GpuThread};
+pub use workshop::Workshop;

@@ -33,6 +33,8 @@ impl<T: Send + 'static> Deref for OnGpu<T> {
 impl<T: Send + 'static> Drop for OnGpu<T> {
     fn drop(&mut self) {
         let value = self.value.take();
-        self.gpu.0.post("free", |_| drop(value));
+        if let Ok(link) = self.gpu.link() {
+            link.port.post("free", |_| drop(value));
+        }
     }
 }

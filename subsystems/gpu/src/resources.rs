@@ -58,6 +58,17 @@ impl Context {
         texture.create_view(&Default::default())
     }
 
+    /// Binds `resources`, numbered in order.
+    pub fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: &Vec<_> = &(0..).zip(resources).map(entry).collect();
+        self.device().create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+    }
+
     /// Fills the rectangle of `size` at `corner` of one mipmap `level` with rows of `bytes`.
     pub fn write_texels(
         &self,
@@ -99,6 +110,6 @@ fn flat(
     }
 }
 
-pub(crate) fn extent(size: UVec2) -> wgpu::Extent3d {
+fn extent(size: UVec2) -> wgpu::Extent3d {
     wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
 }

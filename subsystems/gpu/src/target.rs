@@ -25,6 +25,16 @@ impl Target {
     where
         W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static,
     {
+        Self::again(Some(window))
+    }
+
+    pub(crate) fn native_window(&self) -> Option<Arc<dyn Window>> {
+        self.0.as_ref().map(|surface| Arc::clone(&surface.window))
+    }
+
+    /// A new target for the [`native_window`](Self::native_window) of one that was dropped.
+    pub(crate) fn again(window: Option<Arc<dyn Window>>) -> Result<Self, GpuError> {
+        let Some(window) = window else { return Ok(Self::offscreen()) };
         let instance = new_instance(Some(window.clone()));
         let surface = new_surface(&instance, window.clone())?;
         Ok(Self(Some(WindowSurface { surface, instance, window })))

@@ -1,71 +1,124 @@
 //! The device thread, and the calls that other threads make to it.
 
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use tactus_frame::{Device, DeviceThread, Port};
-use tactus_jobs::Handle;
+use tactus_frame::{DeviceThread, Port};
+use tactus_jobs::{Handle, Label, Spawner, promise};
 use tactus_platform::{Thread, ThreadSpec};
 
-use crate::{Adapter, Context, GpuError, Picture, Target};
+use crate::device::GpuDevice;
+use crate::{Adapter, Context, GpuError, GpuSettings, Target};
 
-/// Owns the GPU thread. Dropping it finishes the queued calls and closes the device.
-pub struct GpuThread(DeviceThread<GpuDevice>);
+/// Owns the GPU thread. Dropping it finishes the queued calls, abandons the chores, and closes the
+/// device.
+pub struct GpuThread {
+    thread: DeviceThread<GpuDevice>,
+    gpu: Gpu,
+}
 
 impl GpuThread {
     /// Starts the thread and returns at once. [`Gpu::adapter`] tells how opening the device went.
-    pub fn start(spec: ThreadSpec, target: Target) -> io::Result<Self> {
-        let open = |_| GpuDevice { context: Context::open(target) };
-        DeviceThread::start(spec, open).map(Self)
+    /// Pipelines are built on `jobs`.
+    pub fn start(
+        spec: ThreadSpec,
+        target: Target,
+        settings: GpuSettings,
+        jobs: Spawner,
+    ) -> io::Result<Self> {
+        let chore_count = Arc::default();
+        let counter = Arc::clone(&chore_count);
+        let open = move |doorbell| GpuDevice::open(target, settings, doorbell, counter);
+        let thread = DeviceThread::start(spec, open)?;
+        let link = Link { port: thread.port(), jobs, chore_count };
+        Ok(Self { thread, gpu: Gpu(Some(link.into())) })
     }
 
     /// A way to call this thread from any other.
     pub fn gpu(&self) -> Gpu {
-        Gpu(self.0.port())
+        self.gpu.clone()
     }
 
     /// The OS thread, for reports.
     pub fn thread(&self) -> &Thread {
-        self.0.thread()
+        self.thread.thread()
     }
 }
 
-/// Sends calls to the GPU thread. They run in the order in which they were sent.
+/// Sends calls and chores to the GPU thread. Calls run in the order in which they were sent.
 #[derive(Clone)]
-pub struct Gpu(pub(crate) Port<GpuDevice>);
+pub struct Gpu(Option<Arc<Link>>);
+
+pub(crate) struct Link {
+    pub(crate) port: Port<GpuDevice>,
+    pub(crate) jobs: Spawner,
+    chore_count: Arc<AtomicUsize>,
+}
 
 impl Gpu {
+    /// Stands for a GPU that is switched off. Every call fails with [`GpuError::Unavailable`].
+    pub const NONE: Self = Self(None);
+
     /// The adapter, once it is open, or why there is none.
     pub fn adapter(&self) -> Handle<Adapter, GpuError> {
         self.call("gpu adapter", |context| Ok(context.adapter()))
     }
 
-    /// The last frame that was drawn before this call.
-    pub fn read_frame(&self) -> Handle<Picture, GpuError> {
-        self.call("read frame", |context| context.read_frame())
-    }
-
     /// Runs `work` in the profiler zone `name`. Whatever the device refuses fails the handle.
+    ///
+    /// Frames wait behind it, so long work belongs in a [`Chore`](crate::Chore).
+    #[track_caller]
     pub fn call<T: Send + 'static>(
         &self,
         name: &'static str,
-        work: impl FnOnce(&mut Context) -> Result<T, GpuError> + Send + 'static,
+        work: impl FnOnce(&Context) -> Result<T, GpuError> + Send + 'static,
     ) -> Handle<T, GpuError> {
-        self.0.call(name, |device: &mut GpuDevice| {
-            let context = device.context.as_mut().map_err(|error| error.clone())?;
-            // A refusal here was left by a call that panicked, and is not this call's fault.
-            if let lost @ Err(GpuError::Lost(_)) = context.check() {
-                lost?;
-            }
-            let result = work(context);
-            context.check().and(result)
-        })
+        let label = Label::new(name);
+        self.command(name, move |device| device.call(&label, work))
+    }
+
+    /// Runs every queued chore to its end, whatever the budget. Frames wait behind it.
+    pub fn finish_chores(&self) -> Handle<(), GpuError> {
+        self.command("finish chores", GpuDevice::finish_chores)
+    }
+
+    /// About how many chores are unfinished.
+    pub fn chore_count(&self) -> usize {
+        self.link().map_or(0, |link| link.chore_count.load(Relaxed))
+    }
+
+    /// Calls `restore` on the GPU thread each time that a lost device has been replaced.
+    pub fn after_reopening(&self, restore: impl FnMut() + Send + 'static) {
+        if let Ok(link) = self.link() {
+            link.port
+                .post("note a restorer", |device| device.after_reopening.push(Box::new(restore)));
+        }
+    }
+
+    #[track_caller]
+    fn command<T: Send + 'static>(
+        &self,
+        name: &'static str,
+        command: impl FnOnce(&mut GpuDevice) -> Result<T, GpuError> + Send + 'static,
+    ) -> Handle<T, GpuError> {
+        match self.link() {
+            Ok(link) => link.port.call(name, command),
+            Err(error) => failed(name, error),
+        }
+    }
+
+    pub(crate) fn link(&self) -> Result<&Link, GpuError> {
+        self.0.as_deref().ok_or_else(|| GpuError::Unavailable("it is switched off".into()))
     }
 }
 
-pub(crate) struct GpuDevice {
-    pub(crate) context: Result<Context, GpuError>,
-}
-
-impl Device for GpuDevice {
-    type Message = std::convert::Infallible;
+pub(crate) fn failed<T: Send + 'static>(
+    name: &'static str,
+    error: GpuError,
+) -> Handle<T, GpuError> {
+    let (promise, handle) = promise(name);
+    promise.fulfil(Err(error));
+    handle
 }

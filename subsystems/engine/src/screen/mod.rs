@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 use tactus_frame::{Presenter, Timings, World};
-use tactus_gpu::{Gpu, GpuError, Picture};
-use tactus_jobs::Handle;
-use tactus_render::{FramePacket, Quality, Renderer, Scene, cull_static, prepare};
+use tactus_gpu::{GpuError, Picture};
+use tactus_jobs::{Handle, Tier};
+use tactus_render::{FramePacket, Renderer, Scene, cull_static, prepare};
 use tactus_window::WindowLink;
 
 use crate::Window;
@@ -23,13 +23,25 @@ const WORTH_A_JOB: Duration = Duration::from_micros(30);
 /// Nor is culling a static world of which so few cells were last in view.
 const CELLS_WORTH_A_JOB: usize = 4;
 
-pub(crate) struct Screen {
-    pub(crate) gpu: Option<(Gpu, Renderer)>,
+/// Where a [`Screen`] sends its frames, and at what pace.
+pub(crate) struct Outlet {
+    /// `None` if frames stop at their draw lists.
+    pub(crate) renderer: Option<Renderer>,
     pub(crate) window: Option<WindowLink>,
+    /// `None` if frames are unpaced.
+    pub(crate) period: Option<Duration>,
+    /// How many packets there are.
+    pub(crate) depth: usize,
+    pub(crate) frame_threads: usize,
+}
+
+pub(crate) struct Screen {
+    renderer: Option<Renderer>,
+    window: Option<WindowLink>,
     /// How long a frame may be put off for the display's sake.
-    pub(crate) patience: Option<Duration>,
+    patience: Option<Duration>,
     /// Whether a frame's rendering may run beside the next one's simulation.
-    pub(crate) overlaps: bool,
+    overlaps: bool,
     /// From sampling input until the frame was presented or, with no GPU, prepared.
     pub(crate) latency: Timings,
     /// The last frame's scene and size. The world has the scene only while draw systems run.
@@ -45,17 +57,18 @@ pub(crate) struct Screen {
 
 struct InFlight {
     packet: Handle<FramePacket, GpuError>,
-    latency: Handle<Duration, GpuError>,
+    input_sampled: Instant,
 }
 
 impl Screen {
-    /// Takes over the world's scene, with `depth` packets and no GPU or window.
-    pub(crate) fn new(world: &mut World, depth: usize) -> Self {
+    /// Takes over the world's scene.
+    pub(crate) fn new(world: &mut World, outlet: Outlet) -> Self {
+        let Outlet { renderer, window, period, depth, frame_threads } = outlet;
         Self {
-            gpu: None,
-            window: None,
-            patience: None,
-            overlaps: depth > 1,
+            renderer,
+            patience: window.as_ref().and(period).map(|period| period * 2),
+            window,
+            overlaps: depth > 1 && frame_threads > 1,
             latency: Timings::default(),
             scene: std::mem::take(own(world)),
             size: DEFAULT_SIZE,
@@ -74,11 +87,9 @@ impl Screen {
         // A spare packet may lie unused for long, and would keep dropped models in memory.
         self.free.iter_mut().for_each(FramePacket::release_models);
         prepare(&self.scene, self.size, &mut packet);
-        if let Some((gpu, renderer)) = &self.gpu {
+        if let Some(renderer) = &self.renderer {
             renderer.record(&mut packet);
-            let packet = renderer.draw(packet);
-            let latency = gpu.call("note latency", move |_| Ok(input_sampled.elapsed()));
-            self.in_flight.push_back(InFlight { packet, latency });
+            self.in_flight.push_back(InFlight { packet: renderer.draw(packet), input_sampled });
         } else {
             self.latency.record(input_sampled.elapsed());
             self.free.push(packet);
@@ -88,11 +99,10 @@ impl Screen {
 
     /// Takes back the packets that the GPU has finished with.
     fn reclaim(&mut self) {
-        while let Some(frame) = self.in_flight.pop_front_if(|frame| frame.latency.is_done()) {
-            let drawn = frame.packet.wait().and_then(|packet| Ok((packet, frame.latency.wait()?)));
-            let (packet, latency) = drawn.map_err(|why| self.complain(why)).ok().unzip();
-            self.free.push(packet.unwrap_or_default());
-            latency.inspect(|&latency| self.latency.record(latency));
+        while let Some(frame) = self.in_flight.pop_front_if(|frame| frame.packet.is_done()) {
+            let packet = frame.packet.wait().map_err(|why| self.complain(why)).unwrap_or_default();
+            packet.presented_at().inspect(|&at| self.latency.record(at - frame.input_sampled));
+            self.free.push(packet);
         }
     }
 
@@ -108,12 +118,17 @@ impl Screen {
         self.in_flight.drain(..).for_each(|frame| frame.packet.cancel());
     }
 
-    /// Draws the last frame's scene, which may have gone undrawn, and reads it back.
-    pub(crate) fn redraw(&self, gpu: &Gpu) -> Result<Picture, GpuError> {
+    /// Draws the last frame's scene, which may have gone undrawn, and reads it back. It waits for
+    /// the uploads and pipelines that are under way.
+    pub(crate) fn redraw(&self, renderer: &Renderer) -> Result<Picture, GpuError> {
+        renderer.gpu().finish_chores().wait()?;
         let mut packet = FramePacket::default();
         prepare(&self.scene, self.size, &mut packet);
-        Renderer::new(gpu.clone(), Quality::Auto).draw(packet).wait()?;
-        gpu.read_frame().wait()
+        renderer.draw_finished(packet).wait()?;
+        let picture = renderer.gpu().read_frame();
+        // No more frames are coming to grant it a budget.
+        picture.set_tier(Tier::Critical);
+        picture.wait()
     }
 }
 
@@ -121,7 +136,7 @@ impl Presenter for Screen {
     fn wait_for_room(&mut self) {
         let oldest = self.in_flight.front_mut().filter(|_| self.free.is_empty());
         if let Some((oldest, patience)) = oldest.zip(self.patience) {
-            oldest.latency.wait_until(Instant::now() + patience);
+            oldest.packet.wait_until(Instant::now() + patience);
         }
         self.reclaim();
     }

@@ -95,8 +95,9 @@ fn packets(depth: usize) -> Vec<(usize, bool)> {
     schedule.draw.add("spark", |fired: Res<bool>, mut scene: ResMut<Scene>| {
         fired.then(|| _ = scene.particle(Vec3::ZERO, 1.0, Color::WHITE));
     });
+    let outlet = Outlet { renderer: None, window: None, period: None, depth, frame_threads: 2 };
     let mut watched =
-        Watched { screen: Screen::new(&mut world, depth), packets: Vec::new(), meeting };
+        Watched { screen: Screen::new(&mut world, outlet), packets: Vec::new(), meeting };
     let playback = Playback { rate: FrameRate::UNPACED, ..Playback::default() };
     let mut coordinator = Coordinator::new(world, schedule, playback).unwrap();
     coordinator.run(&Jobs::with_workers(1).unwrap(), &mut Keyboard, &mut watched).unwrap();

@@ -44,14 +44,3 @@ fn layout(device: &wgpu::Device, types: &[BindingType]) -> BindGroupLayout {
     let entries: &Vec<_> = &(0..).zip(types).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
 }
-
-/// Binds `resources` in order.
-pub(super) fn bind<const N: usize>(
-    device: &wgpu::Device,
-    layout: &BindGroupLayout,
-    resources: [wgpu::BindingResource; N],
-) -> wgpu::BindGroup {
-    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-    let entries: &Vec<_> = &(0..).zip(resources).map(entry).collect();
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
-}

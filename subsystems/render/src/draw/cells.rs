@@ -23,13 +23,26 @@ pub(crate) struct Bundles {
 }
 
 impl Bundles {
-    pub(super) fn new(context: &Context, kit: &Kit, cell: &BakedCell) -> Result<Self, GpuError> {
+    /// `None` while a fallback would have to be cached.
+    pub(super) fn new(
+        context: &Context,
+        kit: &Kit,
+        cell: &BakedCell,
+    ) -> Result<Option<Self>, GpuError> {
+        if Draws::of_both_views(kit, cell)
+            .into_iter()
+            .flat_map(Draws::missing_pipelines)
+            .next()
+            .is_some()
+        {
+            return Ok(None);
+        }
         let bytes: &[u8] = cast_slice(&cell.instances);
         let instances = context.buffer("static cell", bytes.len() as u64, BufferUsages::VERTEX)?;
         context.queue().write_buffer(&instances, 0, bytes);
         let [solid, shadow] =
             [Pass::Solid, Pass::Shadow].map(|pass| bundle(kit, pass, cell, &instances));
-        context.check().map(|()| Self { device: kit.device, solid, shadow })
+        context.check().map(|()| Some(Self { device: kit.device, solid, shadow }))
     }
 }
 

@@ -1,9 +1,8 @@
 //! Fills a slot from the GPU thread, as its model arrives there.
 
 use std::sync::{Arc, Weak};
-use std::task::Poll;
 
-use tactus_gpu::{Allowance, Chore, Context, GpuError};
+use tactus_gpu::{Allowance, Chore, Context, GpuError, Step};
 
 use super::Renderer;
 use super::models::Uploaded;
@@ -32,8 +31,13 @@ impl Fill {
     }
 
     fn show(&self, slot: &Lease, uploaded: Option<Uploaded>) {
-        let uploaded = uploaded.map(|uploaded| self.renderer.gpu().guard(uploaded));
-        slot.show(Content { outline: self.model.outline.clone(), fill: self.number, uploaded });
+        self.renderer.library().insert(slot.id.index, Weak::clone(&self.slot));
+        slot.show(Content {
+            outline: self.model.outline.clone(),
+            fill: self.number,
+            model: Some(Arc::clone(&self.model)),
+            uploaded: uploaded.map(|uploaded| self.renderer.gpu().guard(uploaded)),
+        });
     }
 }
 
@@ -44,15 +48,15 @@ impl Chore for Fill {
         &mut self,
         context: &Context,
         allowance: &mut Allowance,
-    ) -> Result<Poll<()>, GpuError> {
+    ) -> Result<Step<()>, GpuError> {
         let slot = self.slot.upgrade().ok_or(GpuError::Unwanted)?;
         let shown = slot.content().map(|content| content.fill);
         if shown > Some(self.number) {
-            return Ok(Poll::Ready(()));
+            return Ok(Step::Done(()));
         }
         if self.model.values.is_empty() {
             self.show(&slot, None);
-            return Ok(Poll::Ready(()));
+            return Ok(Step::Done(()));
         }
         let transfer = match &mut self.transfer {
             Some(transfer) => transfer,
@@ -67,15 +71,21 @@ impl Chore for Fill {
             self.show(&slot, Some(uploaded));
             self.is_shown_blurry = !is_complete;
         }
-        Ok(if is_complete { Poll::Ready(()) } else { Poll::Pending })
+        Ok(if is_complete { Step::Done(()) } else { Step::Unfinished })
     }
 
     fn fail(&mut self, error: GpuError) -> Result<(), GpuError> {
         match (error, self.slot.upgrade()) {
             // The game runs all the same, and the model is still culled and batched.
-            (GpuError::Unavailable(_), Some(slot)) => {
+            (GpuError::Unavailable(_) | GpuError::Surface(_), Some(slot)) => {
                 self.show(&slot, None);
                 Ok(())
+            }
+            // It is uploaded with all the others once there is a device again.
+            (lost @ GpuError::Lost(_), Some(slot)) => {
+                self.show(&slot, None);
+                self.is_shown_blurry = false;
+                Err(lost)
             }
             (error, _) => Err(error),
         }

@@ -7,7 +7,6 @@ use glam::{Mat4, UVec2, Vec4};
 use tactus_gpu::{Context, GpuError};
 use wgpu::{AddressMode, BindingResource, FilterMode, MipmapFilterMode, TextureView};
 
-use super::bindings::bind;
 use super::pipelines::Pipelines;
 use crate::model::{Encoding, Part, normal_transform};
 use crate::{AlphaMode, Filter, Material, Texture, Wrap};
@@ -88,7 +87,7 @@ impl Binder {
             BindingResource::TextureView(views[2]),
             BindingResource::Sampler(&samplers[2]),
         ];
-        bind(context.device(), &self.layout, resources)
+        context.bind(&self.layout, resources)
     }
 
     fn sampler(&mut self, context: &Context, texture: Texture) -> wgpu::Sampler {

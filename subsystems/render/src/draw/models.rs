@@ -15,7 +15,6 @@ use crate::{FramePacket, Model};
 pub(crate) struct Uploaded {
     /// The serial number of that device.
     pub(super) device: u64,
-    /// Kept whole, to be uploaded again if the device is lost.
     pub(super) model: Arc<Model>,
     pub(super) vertices: wgpu::Buffer,
     pub(super) indices: wgpu::Buffer,
@@ -66,6 +65,10 @@ impl<'a> Draws<'a> {
     pub(super) fn of_cell(kit: &'a Kit, pass: Pass, cell: &'a BakedCell) -> Self {
         let batches = if pass == Pass::Shadow { &cell.shadow } else { &cell.solid };
         Self { kit, pass, batches, source: Source::Cell(cell) }
+    }
+
+    pub(super) fn of_both_views(kit: &'a Kit, cell: &'a BakedCell) -> [Self; 2] {
+        [Pass::Solid, Pass::Shadow].map(|pass| Self::of_cell(kit, pass, cell))
     }
 
     /// The batches whose models are on the kit's device.

@@ -1,13 +1,13 @@
 //! The renderer's state on the GPU thread: it makes resources, writes and submits.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use glam::UVec2;
 use tactus_gpu::{Allowance, Context, Gpu, GpuError, OnGpu};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::TextureUsages;
 
-use super::bindings::bind;
 use super::cells::{Bundles, FreshCells};
 use super::glyphs::GlyphAtlas;
 use super::kit::Kit;
@@ -17,6 +17,7 @@ use super::passes::{Recording, missing_pipelines};
 use super::pipelines::Pipelines;
 use super::stream::Streams;
 use super::transfer::Transfer;
+use super::variant::{Pass, Variant};
 use super::{Commands, SHADOW_FORMAT, Settings};
 use crate::FramePacket;
 use crate::prepare::Globals;
@@ -25,6 +26,8 @@ pub(super) struct Painter {
     pub(super) kit: Arc<OnGpu<Kit>>,
     gpu: Gpu,
     binder: Binder,
+    /// By the number of the variant: whether its pipeline has been sent to be built.
+    ordered: [bool; Variant::COUNT],
     atlas: GlyphAtlas,
     globals: wgpu::Buffer,
 }
@@ -58,8 +61,8 @@ impl Painter {
         ];
         let layouts = &pipelines.layouts;
         let kit = Kit {
-            frame_binding: bind(device, &layouts.frame, frame_resources),
-            shadow_binding: bind(device, &layouts.shadow_frame, [globals.as_entire_binding()]),
+            frame_binding: context.bind(&layouts.frame, frame_resources),
+            shadow_binding: context.bind(&layouts.shadow_frame, [globals.as_entire_binding()]),
             device: context.serial(),
             streams: Streams::new(context)?,
             attachments: None,
@@ -68,22 +71,50 @@ impl Painter {
             _queue: context.queue().clone(),
         };
         let binder = Binder::new(context, &kit.pipelines)?;
-        Ok(Self { kit: gpu.guard(kit).into(), gpu, binder, atlas, globals })
+        Ok(Self { kit: gpu.guard(kit).into(), gpu, binder, ordered: [false; _], atlas, globals })
     }
 
-    /// Makes what has arrived of a model drawable.
+    /// Makes what has arrived of a model drawable, and orders its pipelines.
     pub(super) fn adopt(
         &mut self,
         context: &Context,
         transfer: &Transfer,
         allowance: &mut Allowance,
     ) -> Result<Uploaded, GpuError> {
+        let model = transfer.model();
+        for (part, pass) in model.parts.iter().flat_map(|part| Pass::ALL.map(|pass| (part, pass))) {
+            let variant = Variant::of(&model.materials[part.material], part.is_mirrored, pass);
+            variant.inspect(|&variant| self.order(variant));
+        }
         transfer.bind(context, &mut self.binder, allowance)
+    }
+
+    /// Has the pipeline built off the frame. If the device refuses it, its fallback stays.
+    fn order(&mut self, variant: Variant) {
+        if std::mem::replace(&mut self.ordered[variant.number()], true) {
+            return;
+        }
+        let (device, pipelines) = (self.kit.device, Arc::downgrade(&self.kit.pipelines));
+        drop(self.gpu.build("build pipeline", move |workshop| {
+            let pipelines = pipelines.upgrade().filter(|_| workshop.serial() == device);
+            pipelines.map_or(Ok(()), |pipelines| pipelines.build(workshop, variant))
+        }));
+    }
+
+    /// Builds the pipelines that `packet` lacks at once, and discards a recording that lacks any.
+    pub(super) fn finish_pipelines(
+        &self,
+        context: &Context,
+        packet: &mut FramePacket,
+    ) -> Result<(), GpuError> {
+        packet.commands.recording.take_if(|recording| !recording.missing.is_empty());
+        missing_pipelines(&self.kit, packet, &FreshCells::of(packet))
+            .try_for_each(|variant| self.kit.pipelines.build(&context.workshop(), variant))
     }
 
     pub(super) fn draw(
         &mut self,
-        context: &mut Context,
+        context: &Context,
         packet: &mut FramePacket,
     ) -> Result<(), GpuError> {
         let recorded = std::mem::take(&mut packet.commands).recording;
@@ -94,7 +125,7 @@ impl Painter {
         // A recording from an earlier kit may read a buffer that was replaced.
         let recorded = recorded.filter(|recording| Arc::ptr_eq(&recording.kit, &self.kit));
         let recorded_on_workers = recorded.is_some();
-        let Recording { passes, canvas, fresh, .. } = match recorded {
+        let Recording { passes, canvas, fresh, missing, .. } = match recorded {
             Some(recording) => recording,
             None => self.record(context, packet)?,
         };
@@ -102,11 +133,14 @@ impl Painter {
         self.atlas.include(context, &packet.overlay.glyphs);
         self.kit.streams.write(context, packet, &fresh);
         context.present(canvas, passes)?;
+        missing.iter().for_each(|&variant| self.order(variant));
 
         let with_draws = packet.cells.each().filter(|cell| !cell.instances.is_empty()).count();
         packet.commands = Commands {
             recording: None,
             recorded_on_workers,
+            presented_at: Some(Instant::now()),
+            pipelines_missing: missing.len(),
             cells_built: self.cache_cells(context, packet, &fresh)?,
             cells_reused: with_draws - fresh.among(packet.cells.each()).count(),
         };
@@ -119,8 +153,7 @@ impl Painter {
         if self.kit.fitting(packet, &fresh).is_none() {
             self.kit = self.gpu.guard(self.kit.refitted(context, packet, &fresh)?).into();
         }
-        missing_pipelines(&self.kit, packet, &fresh).for_each(|it| self.kit.pipelines.build(it));
-        Ok(Recording::new(Arc::clone(&self.kit), packet).expect("every need was supplied"))
+        Ok(Recording::new(Arc::clone(&self.kit), packet).expect("the kit fits"))
     }
 
     /// Makes the bundles of the cells that were drawn without, and counts them.
@@ -133,8 +166,9 @@ impl Painter {
         let mut count = 0;
         for (cell, _) in fresh.among(packet.cells.each()) {
             // A frame that was recorded after this one may have been drawn before it.
-            if cell.bundles.get().is_none() {
-                let bundles = Bundles::new(context, &self.kit, cell)?;
+            if cell.bundles.get().is_none()
+                && let Some(bundles) = Bundles::new(context, &self.kit, cell)?
+            {
                 cell.bundles.get_or_init(|| self.gpu.guard(bundles));
                 count += 1;
             }

@@ -19,22 +19,30 @@ pub(super) struct Recording {
     pub(super) passes: [CommandBuffer; 2],
     pub(super) canvas: Canvas,
     pub(super) fresh: FreshCells,
+    /// The pipelines for which a fallback may have been recorded.
+    pub(super) missing: Vec<Variant>,
     /// Dropped last. While it is held, the GPU thread keeps all that the passes refer to, so
     /// dropping them destroys nothing.
     pub(super) kit: Arc<OnGpu<Kit>>,
 }
 
 impl Recording {
-    /// Records one pass per job. Does nothing unless `kit` has all that `packet` needs.
+    /// Records one pass per job. Does nothing unless `kit` fits `packet`.
     pub(super) fn new(kit: Arc<OnGpu<Kit>>, packet: &FramePacket) -> Option<Self> {
         let fresh = FreshCells::of(packet);
         let attachments = kit.fitting(packet, &fresh)?;
-        if missing_pipelines(&kit, packet, &fresh).next().is_some() {
-            return None;
-        }
+        let mut missing = Vec::from_iter(missing_pipelines(&kit, packet, &fresh));
+        missing.sort_unstable_by_key(|variant| variant.number());
+        missing.dedup();
         let frame = Frame { kit: &kit, packet, fresh: &fresh };
         let (main, shadow) = join(|| frame.main_pass(attachments), || frame.shadow_pass());
-        Some(Self { passes: [shadow, main], canvas: attachments.canvas.clone(), fresh, kit })
+        Some(Self {
+            passes: [shadow, main],
+            canvas: attachments.canvas.clone(),
+            fresh,
+            missing,
+            kit,
+        })
     }
 }
 
@@ -45,9 +53,8 @@ pub(super) fn missing_pipelines<'a>(
     fresh: &'a FreshCells,
 ) -> impl Iterator<Item = Variant> {
     let moving = Pass::ALL.map(|pass| Draws::of_packet(kit, pass, packet));
-    let of_cell =
-        |(cell, _)| [Pass::Solid, Pass::Shadow].map(|pass| Draws::of_cell(kit, pass, cell));
-    let cells = fresh.among(packet.cells.each()).flat_map(of_cell);
+    let cells =
+        fresh.among(packet.cells.each()).flat_map(|(cell, _)| Draws::of_both_views(kit, cell));
     moving.into_iter().chain(cells).flat_map(Draws::missing_pipelines)
 }
 

@@ -1,8 +1,8 @@
-//! The render pipelines. Those of models are built when a model first needs them.
+//! The render pipelines. Those of models are built off the frame, and a fallback draws meanwhile.
 
 use std::sync::OnceLock;
 
-use tactus_gpu::CANVAS_FORMAT;
+use tactus_gpu::{CANVAS_FORMAT, GpuError, Workshop};
 use wgpu::{CompareFunction, RenderPipeline, VertexStepMode};
 
 use super::bindings::Layouts;
@@ -18,6 +18,8 @@ pub(super) struct Pipelines {
     pub(super) sprites: RenderPipeline,
     pub(super) hud: RenderPipeline,
     models: [OnceLock<RenderPipeline>; Variant::COUNT],
+    /// One for each pass.
+    fallbacks: Vec<RenderPipeline>,
     model_shader: wgpu::ShaderModule,
     pub(super) device: wgpu::Device,
     pub(super) settings: Settings,
@@ -40,7 +42,8 @@ impl Pipelines {
         };
         let sprite = [buffer::<Sprite>(VertexStepMode::Instance, &Sprite::ATTRIBUTES)];
         let quad = [buffer::<Quad>(VertexStepMode::Instance, &Quad::ATTRIBUTES)];
-        Self {
+        let mut pipelines = Self {
+            fallbacks: Vec::new(),
             sky: quads("sky", include_str!("../shaders/sky.wgsl"), &[], false),
             sprites: quads("sprites", include_str!("../shaders/sprite.wgsl"), &sprite, true),
             hud: quads("hud", include_str!("../shaders/hud.wgsl"), &quad, true),
@@ -49,50 +52,63 @@ impl Pipelines {
             layouts,
             device: device.clone(),
             settings,
-        }
+        };
+        pipelines.fallbacks =
+            Pass::ALL.map(|pass| pipelines.create(Variant::fallback(pass), true)).into();
+        pipelines
     }
 
     pub(super) fn is_built(&self, variant: Variant) -> bool {
         self.models[variant.number()].get().is_some()
     }
 
+    /// The pipeline of `variant`, or its fallback.
     pub(super) fn model(&self, variant: Variant) -> &RenderPipeline {
-        self.models[variant.number()].get().expect("built before recording")
+        self.models[variant.number()].get().unwrap_or(&self.fallbacks[variant.pass as usize])
     }
 
-    pub(super) fn build(&self, variant: Variant) {
-        let Self { models, layouts, device, settings, .. } = self;
-        models[variant.number()].get_or_init(|| {
-            let Variant { pass, textured, masked, double_sided, mirrored, .. } = variant;
-            let frame = if pass == Pass::Shadow { &layouts.shadow_frame } else { &layouts.frame };
-            let recipe = Recipe {
-                label: "model",
-                shader: &self.model_shader,
-                constants: &[
-                    ("TEXTURED", textured.into()),
-                    ("FINISH_MAPPED", variant.finish_mapped.into()),
-                    ("EMISSION_MAPPED", variant.emission_mapped.into()),
-                    ("MASKED", masked.into()),
-                    ("BLENDED", (pass == Pass::Blended).into()),
-                    ("WIDE_SHADOW_FILTER", settings.fine.into()),
-                    ("SHADOW_MAP_SIDE", settings.shadow_map_side.into()),
-                ],
-                groups: &[Some(frame), Some(&layouts.part)],
-                buffers: &[
-                    buffer::<Vertex>(VertexStepMode::Vertex, &Vertex::ATTRIBUTES),
-                    buffer::<InstanceData>(VertexStepMode::Instance, &InstanceData::ATTRIBUTES),
-                ],
-                primitive: wgpu::PrimitiveState {
-                    front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                    cull_mode: (!double_sided).then_some(wgpu::Face::Back),
-                    ..Default::default()
-                },
-            };
-            match pass {
-                Pass::Shadow => recipe.for_sun(device, masked),
-                _ => recipe.for_camera(device, *settings, pass == Pass::Blended),
-            }
-        });
+    /// `workshop` must be that of their own device.
+    pub(super) fn build(&self, workshop: &Workshop, variant: Variant) -> Result<(), GpuError> {
+        if !self.is_built(variant) {
+            // Building outside the cell means that nobody waits for a thread at idle priority.
+            let pipeline = workshop.make(|_| self.create(variant, false))?;
+            self.models[variant.number()].get_or_init(|| pipeline);
+        }
+        Ok(())
+    }
+
+    fn create(&self, variant: Variant, is_fallback: bool) -> RenderPipeline {
+        let Self { layouts, device, settings, .. } = self;
+        let Variant { pass, textured, masked, double_sided, mirrored, .. } = variant;
+        let frame = if pass == Pass::Shadow { &layouts.shadow_frame } else { &layouts.frame };
+        let recipe = Recipe {
+            label: "model",
+            shader: &self.model_shader,
+            constants: &[
+                ("TEXTURED", textured.into()),
+                ("FINISH_MAPPED", variant.finish_mapped.into()),
+                ("EMISSION_MAPPED", variant.emission_mapped.into()),
+                ("MASKED", masked.into()),
+                ("BLENDED", (pass == Pass::Blended).into()),
+                ("FALLBACK", is_fallback.into()),
+                ("WIDE_SHADOW_FILTER", settings.fine.into()),
+                ("SHADOW_MAP_SIDE", settings.shadow_map_side.into()),
+            ],
+            groups: &[Some(frame), Some(&layouts.part)],
+            buffers: &[
+                buffer::<Vertex>(VertexStepMode::Vertex, &Vertex::ATTRIBUTES),
+                buffer::<InstanceData>(VertexStepMode::Instance, &InstanceData::ATTRIBUTES),
+            ],
+            primitive: wgpu::PrimitiveState {
+                front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                cull_mode: (!double_sided).then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
+        };
+        match pass {
+            Pass::Shadow => recipe.for_sun(device, masked),
+            _ => recipe.for_camera(device, *settings, pass == Pass::Blended),
+        }
     }
 }
 

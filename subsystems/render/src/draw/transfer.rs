@@ -119,6 +119,10 @@ impl Transfer {
         }
     }
 
+    pub(super) fn model(&self) -> &Model {
+        &self.model
+    }
+
     pub(super) fn is_complete(&self) -> bool {
         self.steps.is_empty()
     }

@@ -29,6 +29,21 @@ impl Variant {
     /// Above every [`number`](Self::number).
     pub(super) const COUNT: usize = Pass::ALL.len() << 6;
 
+    /// Stands in for any variant of `pass`. Unused textures are white and an unused cutoff is zero,
+    /// so it differs only in speed and in drawing the backs of all triangles.
+    pub(super) fn fallback(pass: Pass) -> Self {
+        let lit = pass != Pass::Shadow;
+        Self {
+            pass,
+            textured: true,
+            finish_mapped: lit,
+            emission_mapped: lit,
+            masked: true,
+            double_sided: true,
+            mirrored: false,
+        }
+    }
+
     /// How a part with `material` is drawn in `pass`, if it is.
     pub(super) fn of(material: &Material, mirrored: bool, pass: Pass) -> Option<Self> {
         let is_blended = material.alpha_mode == AlphaMode::Blend;

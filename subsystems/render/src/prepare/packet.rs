@@ -1,5 +1,7 @@
 //! What passes from the workers to the GPU thread, and counts of it.
 
+use std::time::Instant;
+
 use glam::UVec2;
 
 use super::cells::VisibleCells;
@@ -52,6 +54,8 @@ pub struct PacketStats {
     pub cells_built: usize,
     /// Once it is drawn: the cells, in either view, whose commands came from the cache.
     pub cells_reused: usize,
+    /// Once it is drawn: the pipelines that were not built yet, so that a fallback drew for them.
+    pub pipelines_missing: usize,
 }
 
 impl FramePacket {
@@ -62,6 +66,11 @@ impl FramePacket {
         let InstanceLists { solid, blended, shadow, cast, .. } = &mut self.instances;
         [solid, blended, shadow].into_iter().for_each(DrawList::clear);
         cast.clear();
+    }
+
+    /// When it was presented, if it has been since it was prepared.
+    pub fn presented_at(&self) -> Option<Instant> {
+        self.commands.presented_at
     }
 
     /// Counts what this packet draws.
@@ -82,6 +91,7 @@ impl FramePacket {
             recorded_on_workers: self.commands.recorded_on_workers,
             cells_built: self.commands.cells_built,
             cells_reused: self.commands.cells_reused,
+            pipelines_missing: self.commands.pipelines_missing,
         }
     }
 }

@@ -6,6 +6,8 @@ override FINISH_MAPPED: bool;
 override EMISSION_MAPPED: bool;
 override MASKED: bool;
 override BLENDED: bool;
+// It draws mirrored instances too, so it cannot tell a front by its winding.
+override FALLBACK: bool;
 override WIDE_SHADOW_FILTER: bool;
 override SHADOW_MAP_SIDE: f32;
 
@@ -191,7 +193,8 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     let base = surface_color(in.color, in.uv);
     let distance = length(globals.eye.xyz - in.position);
     let toward_eye = (globals.eye.xyz - in.position) / distance;
-    let normal = normalize(in.normal) * select(-1.0, 1.0, is_front);
+    let faces_eye = select(is_front, dot(in.normal, toward_eye) > 0.0, FALLBACK);
+    let normal = normalize(in.normal) * select(-1.0, 1.0, faces_eye);
     let surface = Surface(
         normal,
         toward_eye,

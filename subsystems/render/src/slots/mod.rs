@@ -59,12 +59,14 @@ impl ModelSlot {
     ///
     /// An empty slot shows it sooner, with blurry textures. One that has a model keeps it until
     /// then, and for good if the fill fails or is cancelled. Of two fills, the later one wins.
+    ///
+    /// If the device is lost the handle fails, but the model arrives by itself on the next one.
     pub fn fill(&self, model: Model) -> Handle<(), GpuError> {
         let fill = self.lease.next_fill();
         if let Some(renderer) = &self.renderer {
             return renderer.upload(&self.lease, fill, model.into());
         }
-        self.lease.show(Content { outline: model.outline, fill, uploaded: None });
+        self.lease.show(Content { outline: model.outline, fill, model: None, uploaded: None });
         let (promise, handle) = promise("fill model slot");
         promise.fulfil(Ok(()));
         handle
@@ -88,6 +90,9 @@ pub(crate) struct Content {
     pub(crate) outline: Outline,
     /// Which of its slot's fills it came from.
     pub(crate) fill: u64,
-    /// `None` with no GPU.
+    /// Kept to be uploaded again if the device is lost; `None` with no GPU. It is dropped first,
+    /// which leaves the last reference to the GPU thread.
+    pub(crate) model: Option<Arc<Model>>,
+    /// `None` with no GPU, or if the device was lost during the fill.
     pub(crate) uploaded: Option<OnGpu<Uploaded>>,
 }

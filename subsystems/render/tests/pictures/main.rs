@@ -5,4 +5,5 @@ mod lighting;
 mod materials;
 mod overlays;
 mod stages;
+mod streaming;
 mod studio;

@@ -1,9 +1,11 @@
 //! A GPU thread and a plain scene to photograph.
 
 use std::cell::RefCell;
+use std::sync::mpsc::{Sender, channel};
 
 use glam::{UVec2, Vec2, Vec3, uvec2, vec3};
-use tactus_gpu::{Gpu, GpuThread, Picture, Target};
+use tactus_gpu::{Gpu, GpuSettings, GpuThread, Picture, Target};
+use tactus_jobs::{Jobs, Tier};
 use tactus_platform::{Role, ThreadSpec};
 use tactus_render::*;
 
@@ -18,14 +20,20 @@ pub struct Studio {
     pub quality: Quality,
     pub renderer: Renderer,
     slots: RefCell<Vec<ModelSlot>>,
+    /// Dropped before the thread, as in the engine.
+    jobs: Jobs,
     thread: GpuThread,
 }
 
 /// Runs `test` at each quality, unless this machine has no adapter and need not have one.
 pub fn in_studio(test: impl Fn(&mut Studio)) {
+    in_studio_with(GpuSettings::default(), test);
+}
+
+pub fn in_studio_with(settings: GpuSettings, test: impl Fn(&mut Studio)) {
     for quality in [Quality::Fast, Quality::Fine] {
-        let spec = ThreadSpec::new("gpu", Role::Gpu);
-        let thread = GpuThread::start(spec, Target::offscreen()).unwrap();
+        let (spec, jobs) = (ThreadSpec::new("gpu", Role::Gpu), Jobs::with_workers(0).unwrap());
+        let thread = GpuThread::start(spec, Target::offscreen(), settings, jobs.spawner()).unwrap();
         if let Err(error) = thread.gpu().adapter().wait() {
             assert!(std::env::var_os("TACTUS_REQUIRE_DEVICES").is_none(), "{error}");
             return eprintln!("skipped: {error}");
@@ -40,6 +48,7 @@ pub fn in_studio(test: impl Fn(&mut Studio)) {
             quality,
             renderer: Renderer::new(thread.gpu(), quality),
             slots: RefCell::default(),
+            jobs,
             thread,
         });
     }
@@ -48,8 +57,21 @@ pub fn in_studio(test: impl Fn(&mut Studio)) {
 impl Studio {
     pub fn upload(&self, data: impl Into<ModelData>) -> ModelId {
         let slot = self.slot();
-        slot.fill(Model::new(data).unwrap()).wait().unwrap();
+        let filled = slot.fill(Model::new(data).unwrap());
+        filled.set_tier(Tier::Critical);
+        filled.wait().unwrap();
         self.slots.borrow_mut().push_mut(slot).id()
+    }
+
+    /// Keeps every background thread busy, so that no pipeline is built, until the result is dropped.
+    pub fn block_background(&self) -> Vec<Sender<()>> {
+        let block = |_| {
+            let ((start, started), (release, released)) = (channel(), channel());
+            let wait = move || (start.send(()), released.recv());
+            drop(self.jobs.run(Tier::Background, "block", wait));
+            started.recv().map(|()| release).unwrap()
+        };
+        self.jobs.threads().map(block).collect()
     }
 
     pub fn slot(&self) -> ModelSlot {
@@ -77,8 +99,18 @@ impl Studio {
     }
 
     pub fn develop(&self, packet: FramePacket) -> Photo {
-        let stats = self.renderer.draw(packet).wait().unwrap().stats();
-        let Picture { width, height, rgba } = self.gpu().read_frame().wait().unwrap();
+        self.read(self.renderer.draw_finished(packet).wait().unwrap())
+    }
+
+    /// Draws one frame as a game does, with whatever has arrived.
+    pub fn snap(&self) -> Photo {
+        self.read(self.renderer.draw(self.record(SIZE)).wait().unwrap())
+    }
+
+    fn read(&self, drawn: FramePacket) -> Photo {
+        let (stats, picture) = (drawn.stats(), self.gpu().read_frame());
+        picture.set_tier(Tier::Critical);
+        let Picture { width, height, rgba } = picture.wait().unwrap();
         let pixels = rgba.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
         Photo { pixels, stats, size: uvec2(width, height), camera: self.scene.camera }
     }
