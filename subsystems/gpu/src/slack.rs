@@ -114,6 +114,7 @@ impl Slack {
             self.catch_up(context, true)?;
             self.allowance = Allowance::new(GpuSettings::default().upload_budget);
             self.spend(context, Backlog::pop);
+            self.allowance.forfeit();
             context.submit([])?;
         }
         Ok(())

@@ -130,7 +130,8 @@ fn a_lost_device_fails_what_is_pending_and_is_replaced() {
         let first = serial();
         let destroy = |context: &Context| {
             context.device().destroy();
-            Ok(())
+            // The loss is reported once the queue is empty.
+            Ok(context.device().poll(wgpu::PollType::wait_indefinitely()).is_ok())
         };
         let _ = gpu.call("destroy", destroy).wait();
         let _ = clear(&gpu, [2, 2].into(), 0.0);

@@ -206,9 +206,10 @@ fn after_a_loss_in_mid_frame_handles_fail_and_every_live_model_returns() {
         for _ in 0..2 {
             let (packet, pending) = (studio.record(SIZE), wall.fill(striped(RED, GREEN)));
             let (stale, renderer) = (studio.record(SIZE), studio.renderer.clone());
-            let _ = studio.gpu().call("destroy", |context| {
+            let _destroying = studio.gpu().call("destroy", |context| {
                 context.device().destroy();
-                Ok(())
+                // The loss is reported once the queue is empty.
+                Ok(context.device().poll(wgpu::PollType::wait_indefinitely()).is_ok())
             });
             let _ = renderer.draw(packet).wait();
             assert!(matches!(pending.wait(), Err(GpuError::Lost(_))));

@@ -1,0 +1,77 @@
+//! A real window that is resized, hidden, and robbed of its device.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use image::RgbImage;
+use tactus::gpu::Gpu;
+use tactus::prelude::*;
+
+use crate::desktop::Desktop;
+use crate::support::*;
+
+/// Set in the copy of this program that plays the game.
+const IS_THE_GAME: &str = "TACTUS_TEST_IS_THE_GAME";
+
+/// Shows a white ball. Space destroys the device, and has the ball change colour afterwards.
+fn play() {
+    static LOSSES: AtomicU32 = AtomicU32::new(0);
+
+    let control = |input: Res<Input>, gpu: Res<Gpu>, mut window: ResMut<Window>| {
+        if input.pressed(Key::Space) {
+            drop(gpu.call("destroy", |context| {
+                context.device().destroy();
+                LOSSES.fetch_add(1, Relaxed);
+                Ok(())
+            }));
+        }
+        input.pressed(Key::Escape).then(|| window.close());
+    };
+    let show = |mut scene: ResMut<Scene>, ball: Res<ModelId>| {
+        let hex = [0xff0000, 0x00ff00, 0xff0000][LOSSES.load(Relaxed) as usize];
+        scene.camera = Camera::new(Vec3::Z * 4.0, Vec3::ZERO);
+        scene.draw(*ball, Mat4::IDENTITY).tint(Color::hex(hex));
+    };
+    App::new("fragile")
+        .load(|content| content.add_model(Shape::sphere(1.0, Color::WHITE)).wait())
+        .system("control", control)
+        .draw("show", show)
+        .run()
+        .unwrap();
+}
+
+#[test]
+fn a_window_survives_resizing_hiding_and_lost_devices() {
+    if std::env::var_os(IS_THE_GAME).is_some() {
+        return play();
+    }
+    let Some(desktop) = Desktop::start().filter(|desktop| desktop.folder.can_draw()) else {
+        return;
+    };
+    let this_program = std::env::current_exe().unwrap();
+    let mut game = desktop.command(this_program.to_str().unwrap(), "--nocapture a_window_survives");
+    let game = Running::start(game.env(IS_THE_GAME, "1"));
+    let red = |screen: &RgbImage| share(screen, barrel_red);
+    let green = |screen: &RgbImage| share(screen, |[r, g, b]| barrel_red([g, r, b]));
+    let sees = |what, measure: &dyn Fn(&RgbImage) -> f64, range: std::ops::Range<f64>| {
+        until(what, || Some(measure(&desktop.screen())).filter(|area| range.contains(area)))
+    };
+    let window = |action| desktop.xdotool(&format!("search --name ^fragile$ {action}"));
+
+    let whole = sees("the ball is drawn", &red, 0.05..0.5);
+    let (full, quarter) = (whole * 0.9..whole * 1.1, whole * 0.2..whole * 0.3);
+    window("windowsize --sync 640 360");
+    sees("the picture shrinks", &red, quarter.clone());
+    window("windowunmap --sync");
+    sees("the window hides", &red, 0.0..0.001);
+    window("windowmap --sync %1 windowfocus --sync");
+    sees("it shows again", &red, quarter.clone());
+
+    desktop.xdotool("key space");
+    sees("the ball returns on a new device", &green, quarter);
+    window("windowsize --sync 1280 720");
+    desktop.xdotool("key space");
+    sees("and on a third", &red, full);
+    desktop.xdotool("key Escape");
+    game.end().ok();
+}
