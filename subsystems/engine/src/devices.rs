@@ -2,11 +2,12 @@
 
 use tactus_audio::{AudioSettings, AudioThread, Output};
 use tactus_frame::FrameRate;
-use tactus_gpu::{GpuThread, Target};
+use tactus_gpu::{GpuSettings, GpuThread, Target};
 use tactus_helpers::Helpers;
 use tactus_io::IoThread;
 use tactus_jobs::Jobs;
 use tactus_platform::{Priority, Thread, ThreadPlan, ThreadSpec};
+use tactus_render::{Quality, Renderer};
 use tactus_window::WindowLink;
 
 use crate::{Error, Result, Settings};
@@ -18,6 +19,7 @@ pub(crate) struct Devices {
     pub(crate) io: IoThread,
     pub(crate) audio: AudioThread,
     pub(crate) gpu: Option<GpuThread>,
+    pub(crate) renderer: Option<Renderer>,
 }
 
 impl Devices {
@@ -51,11 +53,16 @@ impl Devices {
         };
         let gpu = ThreadSpec { priority, ..plan.gpu.clone() };
         let start = || {
+            let jobs = Jobs::start(plan)?;
+            let pace = GpuSettings { upload_budget: settings.upload_budget, ..Default::default() };
+            let gpu = target.map(|target| GpuThread::start(gpu, target, pace, jobs.spawner()));
+            let gpu = gpu.transpose()?;
             Ok(Self {
-                gpu: target.map(|target| GpuThread::start(gpu, target)).transpose()?,
+                renderer: gpu.as_ref().map(|thread| Renderer::new(thread.gpu(), Quality::Auto)),
+                gpu,
                 audio: AudioThread::start(plan.audio.clone(), audio)?,
                 io: IoThread::start(plan.io.clone())?,
-                jobs: Jobs::start(plan)?,
+                jobs,
                 helpers: None,
             })
         };

@@ -59,9 +59,9 @@ pub use report::{FrameTimes, Report, ThreadEntry};
 pub use settings::{AssetOverrides, MOST_WORKERS, Settings, Tracy};
 pub use {
     glam, tactus_assets as assets, tactus_audio as audio, tactus_config as config,
-    tactus_frame as frame, tactus_helpers as helpers, tactus_io as io, tactus_jobs as jobs,
-    tactus_physics as physics, tactus_platform as platform, tactus_profiler as profiler,
-    tactus_render as render, tactus_window as window,
+    tactus_frame as frame, tactus_gpu as gpu, tactus_helpers as helpers, tactus_io as io,
+    tactus_jobs as jobs, tactus_physics as physics, tactus_platform as platform,
+    tactus_profiler as profiler, tactus_render as render, tactus_window as window,
 };
 
 /// Compiles the manual's examples.

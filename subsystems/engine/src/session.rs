@@ -10,7 +10,7 @@ use tactus_frame::{Coordinator, FrameRate, Playback, Schedule, Stepping, Systems
 use tactus_gpu::{Gpu, GpuThread};
 use tactus_helpers::Helpers;
 use tactus_platform::Thread;
-use tactus_render::{Models, Quality, Renderer, Scene};
+use tactus_render::{Models, Renderer, Scene};
 use tactus_window::{Input, WindowLink};
 
 use crate::app::Loading;
@@ -19,7 +19,7 @@ use crate::host::{EngineHost, own as own_resource};
 use crate::launch::notice;
 use crate::output::{self, WavRecorder};
 use crate::replay::{Header, Player, Recorder};
-use crate::screen::Screen;
+use crate::screen::{Outlet, Screen};
 use crate::{App, Content, Report, Result, Settings, Window};
 
 pub(crate) struct Session {
@@ -40,7 +40,7 @@ impl Session {
             output::check_writable(&self.devices.io.io(), path).wait()?;
         }
         self.load(&mut world, loading)?;
-        let (gpu, mixing) = self.open_devices()?;
+        let (renderer, mixing) = self.open_devices()?;
         self.check(&mut schedule)?;
 
         let playback = self.playback();
@@ -49,11 +49,14 @@ impl Session {
             world.state_hash().map(|start| Header { title: title.into(), options, systems, start })
         });
         let mut host = self.host(header.transpose()?.as_ref(), &mixing)?;
-        let mut screen = Screen::new(&mut world, self.settings.pipeline_depth);
-        screen.gpu = gpu.map(|gpu| (gpu.clone(), Renderer::new(gpu, Quality::Auto)));
-        screen.window = self.window.clone();
-        screen.patience = self.window.as_ref().and(playback.rate.period()).map(|period| period * 2);
-        screen.overlaps &= self.devices.jobs.frame_threads() > 1;
+        let outlet = Outlet {
+            renderer,
+            window: self.window.clone(),
+            period: playback.rate.period(),
+            depth: self.settings.pipeline_depth,
+            frame_threads: self.devices.jobs.frame_threads(),
+        };
+        let mut screen = Screen::new(&mut world, outlet);
 
         let mut coordinator = Coordinator::new(world, schedule, playback)?;
         let played = coordinator.run(&self.devices.jobs, &mut host, &mut screen);
@@ -72,7 +75,7 @@ impl Session {
     fn load(&self, world: &mut World, loading: Loading) -> Result<()> {
         let _zone = tactus_profiler::zone("load the game");
         let (io, jobs) = (self.devices.io.io(), self.devices.jobs.spawner());
-        let renderer = self.gpu().map(|gpu| Renderer::new(gpu, Quality::Auto));
+        let renderer = self.devices.renderer.clone();
         let helpers = self.devices.helpers.as_ref().map(Helpers::caller);
         let decoders = helpers.clone().filter(|_| loading.decodes_in_helpers);
         let assets = Assets::new(io.clone(), jobs.clone(), decoders, loading.assets);
@@ -88,6 +91,7 @@ impl Session {
         world.insert(Window::default());
         world.insert(audio);
         world.insert(content);
+        world.insert(self.gpu().unwrap_or(Gpu::NONE));
         helpers.into_iter().for_each(|caller| world.insert(caller));
         world.insert(io);
         world.insert(jobs);
@@ -95,7 +99,7 @@ impl Session {
     }
 
     /// Waits for the devices, says in one line which are missing, and returns those that work.
-    fn open_devices(&mut self) -> Result<(Option<Gpu>, OutputInfo)> {
+    fn open_devices(&mut self) -> Result<(Option<Renderer>, OutputInfo)> {
         let mixing = self.devices.audio.audio().output().wait()?;
         self.fallbacks
             .extend(mixing.fallback.iter().map(|why| format!("{why}, so sound is mixed offline")));
@@ -107,7 +111,7 @@ impl Session {
         if !self.fallbacks.is_empty() {
             notice(self.fallbacks.join("; "));
         }
-        Ok((self.gpu().filter(|_| no_gpu.is_none()), mixing))
+        Ok((self.devices.renderer.clone().filter(|_| no_gpu.is_none()), mixing))
     }
 
     /// Refuses systems that would break pipelining or replays, and drops autoplay if it is not needed.
@@ -181,8 +185,8 @@ impl Session {
             settings.report.as_ref().zip(report.map(Report::to_json)),
         ];
         let writes = files.map(|file| file.map(|(path, bytes)| io.write(path, bytes)));
-        let picture = settings.screenshot.as_ref().zip(self.gpu());
-        let picture = picture.map(|(path, gpu)| output::save_png(&io, path, screen.redraw(&gpu)));
+        let picture = settings.screenshot.as_ref().zip(self.devices.renderer.as_ref());
+        let picture = picture.map(|(path, on)| output::save_png(&io, path, screen.redraw(on)));
         let writes = writes.into_iter().flatten().map(|write| Ok(write.wait()?));
         writes.chain(sound.map(|sound| sound.wait())).chain(picture).fold(Ok(()), Result::and)
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tactus_config::{Configure, File, Table};
 use tactus_frame::FrameRate;
+use tactus_gpu::GpuSettings;
 use tactus_platform::{Platform, ThreadConfig, ThreadPlan, Topology};
 
 use crate::{Error, Replay, Result};
@@ -37,6 +38,8 @@ pub struct Settings {
     pub file: Option<PathBuf>,
     /// If false, frames are prepared up to their draw lists, and there is no GPU thread.
     pub gpu: bool,
+    /// The bytes that may be copied to or from the GPU after each frame.
+    pub upload_budget: usize,
     /// How many frames may be between simulation and the display, from 1 to 3. With 1 a frame is
     /// presented before the next is simulated; more overlap, and smooth out a slow GPU.
     pub pipeline_depth: usize,
@@ -93,6 +96,7 @@ impl Default for Settings {
             assets: AssetOverrides::default(),
             file: None,
             gpu: true,
+            upload_budget: GpuSettings::default().upload_budget,
             pipeline_depth: 2,
             record: None,
             replay: None,
@@ -112,6 +116,7 @@ impl Configure for Settings {
         table.read("pipeline_depth", &mut self.pipeline_depth, |value| {
             value.whole(PIPELINE_DEPTHS)
         })?;
+        table.read("upload_budget", &mut self.upload_budget, |it| it.bytes(64 << 10..=1 << 30))?;
         let AssetOverrides { budget, reload, helpers } = &mut self.assets;
         table.section("assets", |table| {
             table.read("budget", budget, |value| value.bytes(0..=1 << 40).map(Some))?;
