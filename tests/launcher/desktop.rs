@@ -34,8 +34,12 @@ impl Desktop {
 
     /// Starts the launcher, and gives its window the keyboard.
     pub fn play(&self, arguments: &str) -> Running {
-        let game = Running::start(&mut self.command(TACTUS, arguments));
-        let focus = "search --onlyvisible --name ^(barrels|factory)$ windowfocus --sync";
+        self.focus(&mut self.command(TACTUS, arguments))
+    }
+
+    pub fn focus(&self, launcher: &mut Command) -> Running {
+        let game = Running::start(launcher);
+        let focus = "search --onlyvisible --name ^(barrels|factory|city)$ windowfocus --sync";
         until("the window opens", || {
             Ended::of(&mut self.command("xdotool", focus)).code.filter(|&code| code == 0)
         });

@@ -3,6 +3,7 @@
 //! A test that needs a program or an adapter which is missing says so and passes, unless
 //! `TACTUS_REQUIRE_DEVICES` is set.
 
+mod city;
 mod cli;
 mod config;
 mod factory;
@@ -18,6 +19,8 @@ mod support;
 mod desktop;
 #[cfg(target_os = "linux")]
 mod gpu;
+#[cfg(target_os = "linux")]
+mod helpers;
 #[cfg(target_os = "linux")]
 mod process;
 #[cfg(target_os = "linux")]

@@ -46,18 +46,19 @@ fn an_interrupted_game_exits_cleanly_with_whole_files() {
 #[test]
 fn quitting_at_any_moment_of_start_up_or_play_is_clean() {
     let mut dice = fastrand::Rng::with_seed(0);
-    for _ in 0..8 {
+    for sample in ["barrels", "city --count 300"].repeat(5) {
         let folder = Folder::new();
-        let mut game = Running::start(
-            &mut folder.tactus("run barrels --headless --report r.json --record g.replay"),
-        );
+        let record = format!("run {sample} --headless --report r.json --record g.replay");
+        let mut game = Running::start(&mut folder.tactus(&record));
         // From here the signal is handled, and the GPU, its pipelines and the models are under way.
         until("start-up begins", || game.thread_names().contains(&"gpu".into()).then_some(()));
         std::thread::sleep(std::time::Duration::from_millis(dice.u64(..25).pow(2)));
         game.signal("INT");
         game.end().ok();
         folder
-            .run("run barrels --headless --gpu none --hz 0 --replay g.replay --report again.json")
+            .run(&format!(
+                "run {sample} --headless --gpu none --hz 0 --replay g.replay --report again.json"
+            ))
             .ok();
         assert_eq!(folder.json("r.json")["state_hash"], folder.json("again.json")["state_hash"]);
     }
@@ -69,11 +70,13 @@ fn no_thread_sleeps_or_yields() {
         return;
     }
     let folder = Folder::new();
-    for options in ["--frames 150 --audio-out a.wav", "--frames 600 --hz 0 --workers 5"] {
+    let barrels =
+        ["barrels --frames 150 --audio-out a.wav", "barrels --frames 600 --hz 0 --workers 5"];
+    for options in barrels.into_iter().chain(["city --frames 200 --count 200"]) {
         // Futex waits are traced too, to show that the trace follows the threads.
         let calls = "sched_yield,nanosleep,clock_nanosleep,futex";
         let mut strace = folder.command("strace", &format!("-f -o calls -e trace={calls}"));
-        let game = format!("run barrels --headless --gpu none {options}");
+        let game = format!("run {options} --headless --gpu none");
         Ended::of(strace.arg(TACTUS).args(game.split(' '))).ok();
         let calls = fs::read_to_string(folder.path("calls")).unwrap();
         assert!(calls.contains("FUTEX_WAIT"));
@@ -90,10 +93,10 @@ fn every_thread_is_the_engines_own() {
     let mut game =
         Running::start(&mut folder.tactus("run barrels --headless --gpu none --workers 3"))
             .started();
-    // A thread takes its name once it runs.
+    // A thread takes its name once it runs, and the file watcher is the last.
     let mut names = until("threads are named", || {
-        Some(game.thread_names())
-            .filter(|names| names.iter().filter(|name| *name == "tactus").count() == 1)
+        let count = |names: &[String], name| names.iter().filter(|it| it.starts_with(name)).count();
+        Some(game.thread_names()).filter(|it| count(it, "tactus") == 1 && count(it, "notify") == 1)
     });
     names.retain(|name| !name.starts_with("background-") && name != "relief");
     names.sort();
@@ -104,6 +107,8 @@ fn every_thread_is_the_engines_own() {
             "audio-keeper",
             "coordinator",
             "io",
+            "notify-rs inoti",
+            "supervisor",
             "tactus",
             "worker-1",
             "worker-2",

@@ -35,7 +35,10 @@ impl Folder {
         }
         command
             .env("ALSA_CONFIG_PATH", self.path("alsa.conf"))
-            .env("XDG_RUNTIME_DIR", self.0.path());
+            .env("XDG_RUNTIME_DIR", self.0.path())
+            // City's files are made once for all tests.
+            .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
+            .env("XDG_DATA_HOME", self.path("data"));
         command
     }
 

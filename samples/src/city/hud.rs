@@ -93,6 +93,7 @@ fn loading_bar(scene: &mut Scene, progress: f32) {
     if progress < 1.0 {
         scene.panel(Anchor::BOTTOM, vec2(0.0, -56.0), vec2(WIDTH + 24.0, 48.0));
         scene.text(Anchor::BOTTOM, vec2(0.0, -80.0), "LOADING").size(15.0).color(GOLD);
+        scene.panel(Anchor::BOTTOM, vec2(0.0, -66.0), vec2(WIDTH, 8.0)).color(PALE.alpha(0.3));
         let filled =
             scene.panel(Anchor::BOTTOM, vec2(-WIDTH / 2.0, -66.0), vec2(WIDTH * progress, 8.0));
         filled.align(Anchor::BOTTOM_LEFT).color(GOLD);

@@ -13,6 +13,8 @@ use super::van::Van;
 
 /// Blocks are held out to this many from the van's, which reaches beyond the fog.
 const RADIUS: f32 = 4.6;
+/// The first frame waits for this many.
+const NEAREST: usize = 13;
 pub const SIGHT: f32 = 3.8 * PITCH;
 
 pub struct Blocks {
@@ -43,6 +45,9 @@ impl Blocks {
         let mut blocks =
             Self { cache, placeholder, held, _preloaded: preloaded, centre, in_sight, arriving };
         blocks.move_to(map::block_at(Van::default().position), content);
+        // The rest stream in behind the loading bar. A failure has been reported, and shows.
+        let nearest = blocks.in_sight[..NEAREST].iter().map(|(block, _)| &blocks.held[block]);
+        let _ = Group::from_iter(nearest).loaded().wait();
         Ok(blocks)
     }
 

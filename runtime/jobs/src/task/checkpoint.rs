@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::fence;
 use std::task::Poll;
 
-use super::{Runner, Task};
+use super::{Runner, Task, time_slice};
 use crate::pool::Context;
 use crate::{Tier, current, fork, lock};
 
@@ -32,7 +32,8 @@ pub fn checkpoint() {
 /// A [`checkpoint`] for async tasks, at which the task can also be cancelled or change threads.
 ///
 /// A thread cannot leave idle priority. So a background task that is raised, or whose thread is
-/// starved, moves at its next `pause`. On a worker, the task steps aside here for frame work.
+/// starved, moves at its next `pause`. On a worker, the task steps aside here for frame work, and
+/// on a background thread for queued tasks once it has had its share.
 pub async fn pause() {
     checkpoint();
     let mut leave = is_cancelled() || Context::with(|cx| cx.is_some_and(should_leave));
@@ -47,17 +48,19 @@ pub async fn pause() {
 }
 
 fn should_leave(cx: &Context) -> bool {
-    let tier = Task::with_running(|running| {
+    let movable = Task::with_running(|running| {
         running
             .filter(|task| matches!(task.runner, Runner::Pool(_, None)))
-            .map(|task| task.state.get().tier())
+            .map(|task| (task.address(), task.state.get().tier()))
     });
+    let Some((address, tier)) = movable else { return false };
     match tier {
-        None => false,
-        Some(tier) if cx.is_background_thread() => tier > Tier::Background || cx.is_starved(),
-        Some(Tier::Critical) => false,
-        Some(Tier::Background) => true,
-        Some(Tier::Normal) => {
+        _ if cx.is_background_thread() => {
+            tier > Tier::Background || cx.is_starved() || time_slice::is_used_up(cx, address)
+        }
+        Tier::Critical => false,
+        Tier::Background => true,
+        Tier::Normal => {
             cx.is_pool_thread()
                 && (cx.crew.urgent_task.load(Relaxed) || fork::any_offered(cx, None))
         }

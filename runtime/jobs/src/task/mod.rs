@@ -18,6 +18,7 @@ mod promise;
 mod queue;
 mod record;
 mod stage;
+mod time_slice;
 mod wait;
 mod waker;
 mod watchdog;

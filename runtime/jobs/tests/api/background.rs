@@ -178,3 +178,20 @@ fn a_task_stops_at_its_next_pause_when_it_or_the_scheduler_is_cancelled() {
         assert_eq!(failure::<()>(block_on(task)), ("cancelled", "endless"));
     }
 }
+
+#[test]
+fn tasks_that_never_end_do_not_keep_later_ones_from_running() {
+    let jobs = tactus_jobs::Jobs::new().unwrap();
+    let endless = |_| {
+        let search = async {
+            loop {
+                tactus_jobs::pause().await;
+            }
+        };
+        jobs.run_async(Tier::Background, "search", search).cancel_on_drop()
+    };
+    let _searches: Vec<tactus_jobs::Handle<()>> =
+        (0..jobs.threads().count()).map(endless).collect();
+    // Unlike `wait`, this neither raises the job nor runs it.
+    assert_eq!(tactus_jobs::block_on(jobs.run(Tier::Background, "load", || 7)).unwrap(), 7);
+}
