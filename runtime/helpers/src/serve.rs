@@ -2,16 +2,21 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{io, process};
 
 use tactus_jobs::TaskError;
+use tactus_platform::Priority;
 use tactus_profiler::Label;
 
 use crate::error::quote;
 use crate::payload::{Arrival, Parcel, Sender};
 use crate::wire::{Contents, Order, PACKET_BYTES, Packet, Refusal, Reply, VERSION};
 use crate::{Functions, os};
+
+/// After a reply, a helper spins for about two wakes before it blocks, so that a run of calls needs
+/// none. It does so only at idle priority, where any other thread takes the core from it at once.
+const LINGER: Duration = Duration::from_micros(50);
 
 /// This process is the game, and its helpers will get as far as serving. It orders nothing.
 static HAS_OFFERED: AtomicBool = AtomicBool::new(false);
@@ -45,12 +50,17 @@ fn settle_and_serve(link: &'static os::Link, functions: Functions) -> io::Result
     let Ok(Order::Settle(terms)) = postcard::from_bytes(&packet[..len]) else {
         return Err(io::ErrorKind::InvalidData.into());
     };
-    let memory = terms.memory;
+    let (memory, spec) = (terms.memory, terms.into_spec());
     // On an engine thread, a function has as much stack as it would have in the game.
-    let server = tactus_platform::spawn(terms.into_spec(), move |_| {
+    let server = tactus_platform::spawn(spec, move |thread| {
+        let lingers = thread.report().priority == Priority::Idle;
         os::cap_memory(memory)?;
         loop {
             serve_one(link, &functions, &mut packet)?;
+            let replied = Instant::now();
+            while lingers && replied.elapsed() < LINGER && !link.has_packet() {
+                std::hint::spin_loop();
+            }
         }
     })?;
     server.join().unwrap_or_else(|_| Err(io::Error::other("the helper panicked")))

@@ -98,10 +98,16 @@ impl Helper {
             Cause::StackOverflow
         } else if output.contains("memory allocation of") {
             Cause::Memory(limits.memory)
-        } else if let Some(line) = output.lines().rfind(|line| !line.trim().is_empty()) {
+        } else if let Some(line) = last_words(&output) {
             Cause::Crashed(format!("{status}, after printing \"{}\"", quote(line)))
         } else {
             Cause::Crashed(status)
         }
     }
+}
+
+/// The last line, leaving out what Rust prints after a panic's message.
+fn last_words(output: &str) -> Option<&str> {
+    let lines = output.lines().take_while(|&line| line != "stack backtrace:");
+    lines.filter(|line| !line.trim().is_empty() && !line.starts_with("note: ")).last()
 }

@@ -13,6 +13,7 @@ use crate::support::{DOUBLE, Game, failure, settings, tests};
 tests![
     a_program_that_never_serves_starts_no_helpers,
     a_helper_cannot_start_helpers,
+    a_panic_on_the_way_is_quoted,
     a_helper_that_hangs_on_its_way_fails_the_calls,
     #[cfg(target_os = "linux")]
     helpers_that_are_always_killed_on_their_way_fail_the_calls,
@@ -29,6 +30,7 @@ pub fn set_up() {
             println!("{}", started.err().expect("it is refused"));
             process::exit(0);
         }
+        ["--set-up", "panic"] => panic!("no config file"),
         ["--set-up", "hang"] => _ = std::sync::Barrier::new(2).wait(),
         ["--set-up", "need", file] if !Path::new(file).exists() => process::exit(3),
         ["--set-up", "chat"] => {
@@ -66,6 +68,11 @@ fn a_program_that_never_serves_starts_no_helpers() {
 fn a_helper_cannot_start_helpers() {
     let cause = start_failure(&Game::start(with_set_up(&["start helpers"])));
     assert!(cause.to_string().contains("a helper cannot start helpers"), "{cause}");
+}
+
+fn a_panic_on_the_way_is_quoted() {
+    let cause = start_failure(&Game::start(with_set_up(&["panic"])));
+    assert!(cause.to_string().ends_with("after printing \"no config file\")"), "{cause}");
 }
 
 fn a_helper_that_hangs_on_its_way_fails_the_calls() {

@@ -34,6 +34,10 @@ impl Link {
         }
     }
 
+    pub fn has_packet(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.0).is_ok_and(|bytes| bytes > 0)
+    }
+
     /// Waits for a packet, and gives its length and its files.
     pub fn receive(&self, packet: &mut [u8]) -> io::Result<(usize, Vec<File>)> {
         self.receive_with(packet, RecvFlags::empty())

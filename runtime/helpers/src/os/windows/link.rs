@@ -8,6 +8,7 @@ use std::{fs, ptr};
 
 use windows_sys::Win32::Foundation::{DUPLICATE_CLOSE_SOURCE, DuplicateHandle, FALSE, HANDLE};
 use windows_sys::Win32::System::Memory::FILE_MAP_READ;
+use windows_sys::Win32::System::Pipes::PeekNamedPipe;
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
 use super::{File, check, own, pipe};
@@ -38,6 +39,13 @@ impl Link {
         }
         message.extend(packet);
         pipe::write(self.pipe.as_handle(), &message)
+    }
+
+    pub fn has_packet(&self) -> bool {
+        let (pipe, none, mut bytes) = (self.pipe.as_raw_handle(), ptr::null_mut(), 0);
+        // SAFETY: the call only writes to `bytes`, which a failure leaves at zero.
+        unsafe { PeekNamedPipe(pipe, ptr::null_mut(), 0, none, &mut bytes, none) };
+        bytes > 0
     }
 
     /// In a helper, waits for a packet, and gives its length and its files.

@@ -1,6 +1,7 @@
 //! Holds code, in any process, at a chosen point until a test lets it go.
 
 use std::io::Read;
+use std::net::Shutdown;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 
@@ -44,7 +45,14 @@ pub struct Keeper {
 /// Something that is held at a gate.
 pub struct Visitor {
     pub pid: u32,
-    _hold: UnixStream,
+    hold: UnixStream,
+}
+
+impl Drop for Visitor {
+    fn drop(&mut self) {
+        // Closing would not wake it while a child that is being started has a copy of the socket.
+        let _ = self.hold.shutdown(Shutdown::Both);
+    }
 }
 
 impl Keeper {
@@ -68,6 +76,6 @@ impl Keeper {
         });
         let (stream, _) = visitor.unwrap();
         let pid = rustix::net::sockopt::socket_peercred(&stream).unwrap().pid;
-        Visitor { pid: pid.as_raw_pid() as u32, _hold: stream }
+        Visitor { pid: pid.as_raw_pid() as u32, hold: stream }
     }
 }

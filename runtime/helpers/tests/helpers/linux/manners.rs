@@ -8,6 +8,7 @@ use rustix::net::getsockname;
 use rustix::process::getpgrp;
 use tactus_helpers::{Function, Functions, HelperError, Settings};
 use tactus_jobs::{TaskError, Tier};
+use tactus_platform::{Role, ThreadSpec};
 
 use super::forgery::descriptors;
 use super::gate::{Keeper, VISIT};
@@ -60,7 +61,8 @@ fn a_helper_has_one_socket_and_it_has_no_address() {
 }
 
 fn nothing_wakes_while_there_are_no_jobs() {
-    let game = Game::start(settings(1));
+    let background = vec![ThreadSpec::new("helper-0", Role::Background)];
+    let game = Game::start(Settings { background, ..settings(0) });
     game.ready(2);
     assert_eq!(game.ask(DOUBLE, 1).unwrap(), 2);
     let activity = || (game.cpu_time(), game.thread().cpu_time().unwrap());

@@ -62,11 +62,11 @@ fn queued_jobs_run_by_tier_and_then_by_age() {
 
 fn a_job_that_is_waited_for_overtakes_busy_helpers() {
     let (game, keeper) = (Game::start(settings(1)), Keeper::new());
-    let relief = game.ready(2)[1];
+    game.ready(2);
     let blocker = game.call(Tier::Background, VISIT, keeper.gate());
-    let _visitor = keeper.first();
+    let visitor = keeper.first();
     let mut queued: Vec<_> = (0..100).map(|_| game.call(Tier::Background, PID, ())).collect();
-    assert_eq!(queued.remove(50).wait().unwrap(), relief);
+    assert_ne!(queued.remove(50).wait().unwrap(), visitor.pid);
     assert!(!blocker.is_done());
 }
 
