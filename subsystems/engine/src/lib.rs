@@ -67,6 +67,7 @@ pub use {
 /// Compiles the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/games.md")]
+#[doc = include_str!("../../../docs/assets.md")]
 #[doc = include_str!("../../../docs/frame.md")]
 #[doc = include_str!("../../../docs/profiling.md")]
 #[doc = include_str!("../../../docs/sound.md")]
