@@ -1,9 +1,13 @@
 //! Named spans of time on a thread.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::panic::Location;
+use std::time::Instant;
 
-use crate::tracy;
+use crate::IS_COMPILED_IN;
+use crate::local::{self, Open};
+use crate::span::{self, Kind};
 
 /// The name of a piece of work, and the line that asked for it.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +29,7 @@ impl Label {
     /// Opens a zone under this label.
     #[inline]
     pub fn zone(&self) -> Zone {
-        Zone { _span: if tracy::is_on() { tracy::begin_zone(self) } else { None } }
+        span::open(|| self.span(Kind::Zone))
     }
 }
 
@@ -37,8 +41,30 @@ impl fmt::Display for Label {
 
 /// A span on this thread's timeline, which ends when this is dropped.
 #[must_use = "a zone ends when it is dropped"]
-pub struct Zone {
-    _span: Option<tracy::Span>,
+pub struct Zone(Option<Open>, PhantomData<*const ()>);
+
+impl Zone {
+    #[inline]
+    pub(crate) fn new(open: Option<Open>) -> Self {
+        Self(open, PhantomData)
+    }
+
+    /// Ends it at `now`, which the caller has just read from the clock.
+    #[inline]
+    pub fn close_at(mut self, now: Instant) {
+        if IS_COMPILED_IN && let Some(open) = self.0.take() {
+            local::close(&open, Some(now));
+        }
+    }
+}
+
+impl Drop for Zone {
+    #[inline]
+    fn drop(&mut self) {
+        if IS_COMPILED_IN && let Some(open) = &self.0 {
+            local::close(open, None);
+        }
+    }
 }
 
 /// Opens a zone called `name` at the caller's source line.
@@ -46,4 +72,12 @@ pub struct Zone {
 #[inline]
 pub fn zone(name: &'static str) -> Zone {
     Label::new(name).zone()
+}
+
+/// Opens the zone in which one frame is rendered. Tracy marks it as a `render` frame.
+#[track_caller]
+#[inline]
+pub fn render_frame() -> Zone {
+    let label = Label::new("render");
+    span::open(|| label.span(Kind::Render))
 }

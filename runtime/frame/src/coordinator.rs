@@ -4,9 +4,11 @@ use std::time::Instant;
 
 use tactus_jobs::{Graph, Jobs, TaskError, join};
 use tactus_platform::Parker;
-use tactus_profiler::zone;
+use tactus_profiler::span::{self, Kind};
+use tactus_profiler::{Label, zone};
 
 use crate::clock::{Beat, Clock};
+use crate::gauges::Gauges;
 use crate::{Access, FrameRate, FrameStats, Host, Presenter, StepLog, SystemError, Systems, World};
 
 /// A game's systems, by when they run.
@@ -96,15 +98,18 @@ impl Coordinator {
         let before = (jobs.busy_time(), jobs.background_time());
         let origin = Instant::now();
         let (mut clock, alarm) = (Clock::new(self.playback.rate, origin), Parker::default());
+        let mut gauges = Gauges::new(jobs, self.playback.rate.period());
         let result = jobs.enter(|| {
             while host.begin_frame(&mut self.world)? {
                 presenter.wait_for_room();
                 let beat = clock.next(Instant::now());
+                let pause = span::park("parked until the next frame");
                 alarm.park(Some(beat.starts));
+                drop(pause);
                 let opened = Instant::now();
                 jobs.frame(|| self.frame(&beat, jobs, host, presenter))?;
-                tactus_profiler::mark_frame();
                 let closed = Instant::now();
+                gauges.close_frame(opened..closed);
                 self.stats.record(closed - opened, self.playback.rate.period());
                 self.stats.wall = closed - origin;
             }
@@ -122,7 +127,6 @@ impl Coordinator {
         host: &mut H,
         presenter: &mut impl Presenter,
     ) -> Result<(), H::Error> {
-        let _frame = zone("frame");
         let (steps, blend) = match self.playback.stepping {
             Stepping::RealTime => (beat.steps_due, beat.blend),
             Stepping::OnePerFrame => (1, 1.0),
@@ -146,7 +150,7 @@ impl Coordinator {
 
     fn simulate<H: Host>(&mut self, steps: u64, jobs: &Jobs, host: &mut H) -> Result<(), H::Error> {
         for _ in 0..steps {
-            let _step = zone("step");
+            let _step = span::open(|| Label::new("step").span(Kind::Step));
             self.log.waits = self.playback.stepping == Stepping::OnePerFrame;
             self.log.slipped.clear();
             let now = Instant::now();

@@ -41,6 +41,7 @@
 mod clock;
 mod coordinator;
 mod device;
+mod gauges;
 mod host;
 mod later;
 mod param;

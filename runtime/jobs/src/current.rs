@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::ptr;
 
 use tactus_profiler::Label;
+use tactus_profiler::span::{self, Kind};
 
+use crate::Tier;
 use crate::fork::Group;
 use crate::pool::{Context, OnExit, ThreadNumber};
 use crate::task::Task;
@@ -50,15 +52,15 @@ pub fn current_width() -> usize {
 /// Runs `body` under `label`'s name, and in its zone.
 #[inline]
 pub(crate) fn as_job<R>(label: &Label, body: impl FnOnce() -> R) -> R {
-    let _zone = label.zone();
+    let _zone = span::open(|| label.span(Kind::Job));
     // SAFETY: the label is borrowed for the whole call.
     unsafe { with_job(label, body) }
 }
 
-/// As [`as_job`], for one poll of `task`.
+/// As [`as_job`], for one poll of `task` in `tier`.
 #[inline]
-pub(crate) fn as_task<R>(task: &Task, body: impl FnOnce() -> R) -> R {
-    let _zone = task.label.zone();
+pub(crate) fn as_task<R>(task: &Task, tier: Tier, body: impl FnOnce() -> R) -> R {
+    let _zone = span::open(|| task.label.span(Kind::Task).urgency(tier).detail(task.id()));
     // SAFETY: the task is borrowed for the whole call.
     unsafe { with_job(task.label_pointer().map_addr(|address| address | IN_TASK), body) }
 }

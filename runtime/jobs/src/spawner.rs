@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use tactus_profiler::Label;
+use tactus_profiler::span::{self, Kind, Urgency};
 
 use crate::pool::{Context, OnExit, Pool, PoolRef, ThreadNumber};
 use crate::task::{self, Runner};
@@ -26,6 +27,16 @@ pub struct UnknownThread {
     pub name: String,
     /// The names that there are.
     pub known: Vec<String>,
+}
+
+impl From<Tier> for Urgency {
+    fn from(tier: Tier) -> Self {
+        match tier {
+            Tier::Background => Self::Background,
+            Tier::Normal => Self::Normal,
+            Tier::Critical => Self::Critical,
+        }
+    }
 }
 
 impl Spawner {
@@ -122,6 +133,9 @@ impl Spawner {
                 return body();
             }
             let pool = &*self.pool;
+            let number = || pool.due.frame() + 1;
+            let _zone =
+                span::open(|| label.span(Kind::Frame).urgency(Tier::Critical).detail(number()));
             pool.gate.open_frame();
             if pool.frame.in_demand.load(Relaxed) {
                 pool.frame.in_demand.store(false, Relaxed);
@@ -174,6 +188,13 @@ impl Spawner {
     /// The coordinator and the workers.
     pub fn frame_threads(&self) -> usize {
         self.pool.frame.width()
+    }
+
+    /// About how many tasks wait for a thread in `tier`. Tasks from outside the scheduler count
+    /// once a thread has looked for work. With no workers, Normal and Critical share a queue.
+    pub fn queued(&self, tier: Tier) -> usize {
+        let crew = self.pool.crew_for(tier);
+        crew.seats.iter().map(|seat| seat.tasks[crew.lane(tier) as usize].len()).sum()
     }
 
     /// Time that frame threads have spent working, without their spinning and parking.

@@ -20,6 +20,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32};
 use std::sync::{Mutex, OnceLock};
 
 use tactus_profiler::Label;
+use tactus_profiler::span::{self, Kind};
 
 use super::SlotInbox;
 use crate::loops::Posting;
@@ -29,8 +30,11 @@ use crate::{Tier, current, lock};
 
 /// What the items of a group mean.
 pub(crate) trait Work: Sync {
-    /// The zone under which other threads' help shows.
+    /// The line that asked for it.
     fn label(&self) -> &Label;
+
+    /// What kind of fork the profiler shows, and the number that goes with that kind.
+    fn profile(&self) -> (Kind, u32);
 
     /// Whether there may be many items, each too small to be worth stealing.
     fn may_be_tiny(&self) -> bool {
@@ -91,6 +95,11 @@ impl Group {
     #[inline]
     pub(crate) fn address(&self) -> usize {
         ptr::from_ref(self).expose_provenance()
+    }
+
+    /// Tells the record from the pool's others, in a trace.
+    pub(super) fn id(&self) -> u64 {
+        ((self.address() / align_of::<Self>()) as u32).into()
     }
 
     /// This group and those that wait for it. Bounded, as stale links may form a ring.
@@ -177,6 +186,10 @@ impl<'a, 'p> Fork<'a, 'p> {
     #[inline]
     pub(crate) fn run<R>(self, units: usize, offer: impl FnOnce() -> R) -> R {
         let Self { cx, group, work } = self;
+        let _zone = span::open(|| {
+            let (kind, number) = work.profile();
+            work.label().span(kind).detail(group.id() | u64::from(number) << 32).fleeting(true)
+        });
         let parent = cx.group.replace(Some(group));
         let outer = (cx.credit.replace(0), cx.next_group.replace(&group.inner));
         group.latch.reset(units);

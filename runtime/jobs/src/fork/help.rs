@@ -3,6 +3,9 @@
 use std::ptr;
 use std::time::Duration;
 
+use tactus_profiler::Label;
+use tactus_profiler::span::{self, Kind};
+
 use super::Group;
 use crate::pool::{Context, Lane, Seat, raise, worker};
 use crate::protocol::deque::{Entry, Mark};
@@ -100,8 +103,14 @@ impl<'p> Context<'p> {
     /// The caller holds a claim in `group`.
     #[inline]
     pub(crate) unsafe fn help_in(&self, group: &'p Group, visit: impl FnOnce()) {
-        // SAFETY: the caller's claim, which outlasts this statement.
-        let _zone = unsafe { group.work() }.label().zone();
+        let _zone = span::open(|| {
+            // SAFETY: the caller's claim, which outlasts this closure.
+            let own = *unsafe { group.work() }.label();
+            // SAFETY: the owner's job outlives the claim.
+            let job = unsafe { current::with_job(group.job(), current::current_job_name) };
+            let label = Label { name: job.unwrap_or(own.name), ..own };
+            label.span(Kind::Share).urgency(group.tier()).detail(group.id()).fleeting(true)
+        });
         let outer = (self.group.replace(Some(group)), self.credit.replace(0));
         // SAFETY: the owner's job outlives its wait, and so every item that `visit` claims.
         unsafe { current::with_job(group.job(), || self.in_tier(group.tier(), visit)) };

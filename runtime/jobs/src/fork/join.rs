@@ -4,6 +4,7 @@ use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
 
 use tactus_profiler::Label;
+use tactus_profiler::span::{self, Kind};
 
 use super::{Fork, Work};
 use crate::pool::Context;
@@ -89,8 +90,13 @@ impl<F: FnOnce() -> R + Send, R: Send> Work for Half<F, R> {
         &self.label
     }
 
+    fn profile(&self) -> (Kind, u32) {
+        (Kind::Join, 0)
+    }
+
     unsafe fn run(&self, cx: &Context, _: usize) {
         cx.earn(1);
+        let _zone = span::open(|| self.label.span(Kind::Half).fleeting(true));
         // SAFETY: the only item is claimed once, so this access is exclusive.
         let closure = unsafe { &mut *self.closure.get() }.take();
         let result = closure.map(|closure| closure());

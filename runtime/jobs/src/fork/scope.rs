@@ -5,6 +5,7 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use tactus_profiler::Label;
+use tactus_profiler::span::Kind;
 
 use super::{Fork, Group, Work, slot};
 use crate::current;
@@ -108,6 +109,10 @@ struct Spawned(Label);
 impl Work for Spawned {
     fn label(&self) -> &Label {
         &self.0
+    }
+
+    fn profile(&self) -> (Kind, u32) {
+        (Kind::Scope, 0)
     }
 
     fn may_be_tiny(&self) -> bool {

@@ -3,6 +3,8 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::fence;
 
+use tactus_profiler::span;
+
 use super::{Group, Reach, any_offered, help};
 use crate::pool::{Context, Lane, Patience, Spinner, raise};
 use crate::protocol::deque::Mark;
@@ -49,6 +51,7 @@ impl<'p> Context<'p> {
             if Lane::ALL.into_iter().any(|lane| help(self, lane, Reach::Within(group))) {
                 spinner = Spinner::new(Patience::WhileFrameOpen);
             } else {
+                span::spin();
                 spinner.spin_or(Some(self), || self.park_in(group));
             }
         }
@@ -56,6 +59,7 @@ impl<'p> Context<'p> {
 
     #[cold]
     fn park_in(&self, group: &Group) {
+        let _zone = span::park("parked until helpers finish");
         self.settle(group);
         self.crew.parked_waiters.fetch_add(1, Relaxed);
         group.latch.park(|| {

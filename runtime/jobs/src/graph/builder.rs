@@ -1,6 +1,7 @@
 //! Collects nodes and edges, and compiles them to flat arrays.
 
 use std::cell::UnsafeCell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -93,6 +94,7 @@ impl<'a, C: ?Sized> GraphBuilder<'a, C> {
             successors.push_list(edges.of(added).map(|next| position[next]));
         }
         let shape = Shape {
+            hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(&successors),
             successors,
             depths: nodes.iter().map(|&(added, _)| depths[added]).collect(),
             nanos: (0..count).map(|_| Default::default()).collect(),

@@ -53,6 +53,8 @@ unsafe impl<C: ?Sized> Sync for Node<'_, C> {}
 /// What the plan is made from, with one entry per node. The run's own ordering covers the atomics.
 struct Shape {
     successors: Edges,
+    /// Of the edges, so that a trace holds them once.
+    hash: u64,
     /// The length of the longest path that leads to the node.
     depths: Box<[u32]>,
     nanos: Box<[AtomicU64]>,
@@ -61,7 +63,7 @@ struct Shape {
 }
 
 /// Lists of indices, one after another in one array.
-#[derive(Default)]
+#[derive(Default, Hash)]
 struct Edges {
     targets: Vec<u32>,
     /// Where each list ends in `targets`.

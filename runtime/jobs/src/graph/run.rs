@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::time::{Duration, Instant};
 
 use tactus_profiler::Label;
+use tactus_profiler::span::{self, Kind};
 
 use super::plan::Strand;
 use super::{Graph, Node};
@@ -110,14 +111,17 @@ impl<C: ?Sized + Sync> Run<'_, '_, C> {
                 self.cancel_successors(index);
                 continue;
             }
-            let zone = node.label.zone();
+            let zone = span::open(|| {
+                let span = node.label.span(Kind::Node).detail(index as u64).started(ended);
+                span.fleeting(strand.nodes.len() > 1)
+            });
             // SAFETY: the caller's promise.
             let call = || unsafe { self.call(node) };
             if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(call)) {
                 self.fail(index, payload);
             }
-            drop(zone);
             let before = std::mem::replace(&mut ended, Instant::now());
+            zone.close_at(ended);
             shape.nanos[index].store((ended - before).as_nanos() as u64, Relaxed);
         }
         ended
@@ -163,6 +167,12 @@ impl<C: ?Sized + Sync> Run<'_, '_, C> {
 impl<C: ?Sized + Sync> Work for Run<'_, '_, C> {
     fn label(&self) -> &Label {
         &self.label
+    }
+
+    fn profile(&self) -> (Kind, u32) {
+        let (shape, nodes) = (&self.graph.shape, self.graph.nodes.len());
+        let from = |node| shape.successors.of(node).map(move |next| (node as u32, next as u32));
+        (Kind::Graph, span::shape(shape.hash, nodes as u32, (0..nodes).flat_map(from)))
     }
 
     unsafe fn run(&self, cx: &Context, item: usize) {

@@ -5,6 +5,7 @@ use std::ptr;
 use std::time::Instant;
 
 use tactus_profiler::Label;
+use tactus_profiler::span::Kind;
 
 use super::cost::Site;
 use super::posting::{Posting, Sizing};
@@ -72,7 +73,8 @@ impl Call<'_, '_> {
                 total,
                 SMALL_LOOPS_FACTOR * self.worth_waking(),
             );
-        if !wake && cx.crew.idle.all_parked() && cx.index < cx.crew.first_thread {
+        let are_asleep = cx.crew.threads > 0 && cx.crew.idle.all_parked();
+        if !wake && are_asleep && cx.index < cx.crew.first_thread {
             return self.run_alone(len, self.worth_waking());
         }
         self.share(0..len, Some(item_nanos), wake);
@@ -178,6 +180,10 @@ pub(super) fn item_of(block: Range<usize>) -> usize {
 impl Work for Loop<'_> {
     fn label(&self) -> &Label {
         &self.label
+    }
+
+    fn profile(&self) -> (Kind, u32) {
+        (Kind::Loop, self.items.len().try_into().unwrap_or(u32::MAX))
     }
 
     #[inline]

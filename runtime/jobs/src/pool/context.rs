@@ -160,7 +160,8 @@ fn seat_thread<R>(
     body: impl FnOnce(&Context<'_>) -> R,
 ) -> R {
     let seat = &crew.seats[index];
-    let has_helpers = crew.width() > 1;
+    // A thread that is recorded divides its work even when alone, so that the trace shows how.
+    let divides_work = crew.width() > 1 || tactus_profiler::span::is_recorded();
     let cx = Context {
         pool,
         crew,
@@ -168,8 +169,8 @@ fn seat_thread<R>(
         seat,
         private,
         // Enough levels of a tree of joins to give every thread a few branches.
-        join_limit: if has_helpers {
-            crew.width().next_power_of_two().ilog2() as usize + 2
+        join_limit: if divides_work {
+            crew.width().max(2).next_power_of_two().ilog2() as usize + 2
         } else {
             0
         },

@@ -88,6 +88,7 @@ impl Gate {
         if OVERDUE.get() == frame {
             return;
         }
+        let _zone = tactus_profiler::span::park("held while a frame is open");
         self.held.fetch_add(1, Relaxed);
         // Pairs with the fence in `advance`.
         fence(SeqCst);

@@ -73,7 +73,7 @@ impl Relief {
     }
 
     fn stand_in(&self, cx: &Context) {
-        let _zone = tactus_profiler::zone("relieve starved background threads");
+        tactus_profiler::message("the background threads are starved, so the relief takes over");
         let until = Instant::now() + SHIFT;
         self.standing_in.store(true, Relaxed);
         while !cx.pool.is_stopping() && Instant::now() < until {
@@ -90,6 +90,7 @@ impl Relief {
         // Pairs with the fence before `alert`.
         fence(SeqCst);
         if !has_work() {
+            let _zone = tactus_profiler::span::park("parked");
             self.parker.park(deadline);
         }
         self.listening.store(false, Relaxed);

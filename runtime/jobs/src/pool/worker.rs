@@ -5,6 +5,7 @@ use std::sync::atomic::fence;
 use std::time::Instant;
 
 use tactus_platform::Thread;
+use tactus_profiler::span;
 
 use super::{Context, Lane, Patience, Spinner, raise};
 use crate::fork::{self, Reach};
@@ -24,7 +25,9 @@ pub(crate) fn run(cx: &Context, thread: &Thread) {
             woken_for_nothing = false;
             continue;
         }
+        span::spin();
         spinner.spin_or(Some(cx), || {
+            let _zone = span::park("parked");
             if woken_for_nothing {
                 thread.count_empty_wake();
             }
@@ -40,6 +43,7 @@ pub(crate) fn run(cx: &Context, thread: &Thread) {
             }
         });
     }
+    span::stop_spinning();
 }
 
 pub(super) fn run_something(cx: &Context) -> bool {

@@ -82,7 +82,7 @@ impl Task {
         let _restore = OnExit(|outer| RUNNING.set(outer), RUNNING.replace(self));
         // SAFETY: only `run_claimed` calls this, and it finishes a task that has stored a result.
         let poll = || TaskError::catch(&self.label, || unsafe { self.poll_future() });
-        current::as_task(self, || {
+        current::as_task(self, tier, || {
             Context::with(|cx| match cx {
                 Some(cx) => cx.in_tier(tier, poll),
                 None => poll(),
@@ -94,7 +94,10 @@ impl Task {
     #[inline]
     pub(super) fn schedule(self, tier: Tier) {
         match self.runner {
-            Runner::Pool(..) => queue::push(self, tier),
+            Runner::Pool(..) => {
+                tactus_profiler::span::ready(self.id());
+                queue::push(self, tier);
+            }
             Runner::Waker => inline::defer(inline::Step::Run(self)),
             Runner::Promise => unreachable!("a promise has no waker"),
         }

@@ -159,6 +159,12 @@ impl Task {
         Self(NonNull::new(ptr::with_exposed_provenance_mut(address)).expect("a task's address"))
     }
 
+    /// Tells it from other live tasks, in a trace.
+    #[inline]
+    pub(crate) fn id(&self) -> u64 {
+        self.0.addr().get() as u64
+    }
+
     #[inline]
     pub(super) fn address(&self) -> usize {
         self.0.as_ptr().expose_provenance()

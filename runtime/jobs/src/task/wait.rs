@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use tactus_platform::Parker;
 use tactus_profiler::Label;
+use tactus_profiler::span::{self, Kind};
 
 use super::record::Runner;
 use super::{Task, inline, queue, watch_span};
@@ -30,14 +31,21 @@ pub(super) struct Blocked(Parker);
 
 impl Wake for Blocked {
     fn wake(self: Arc<Self>) {
+        span::ready(self.id());
         self.0.unpark();
     }
 }
 
 impl Blocked {
+    /// Tells it from other waits, in a trace.
+    fn id(&self) -> u64 {
+        std::ptr::from_ref(self).addr() as u64
+    }
+
     /// Returns false if `deadline` passed before a wake-up came.
-    fn until_woken(&self, deadline: Option<Instant>) -> bool {
+    fn until_woken(&self, awaited: Label, deadline: Option<Instant>) -> bool {
         inline::catch_up();
+        let _zone = span::open(|| awaited.span(Kind::Wait).detail(self.id()));
         let (mut spinner, mut parked) = (Spinner::new(Patience::Brief), None);
         Context::with(|cx| {
             while parked.is_none() && !self.0.is_unparked() {
@@ -51,6 +59,7 @@ impl Blocked {
 /// Runs `future` to its end on the calling thread, which parks while it is pending.
 ///
 /// Unlike [`Handle::wait`](crate::Handle::wait), this raises no work and runs none.
+#[track_caller]
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     let blocked = Arc::new(Blocked::default());
     let (waker, mut future) = (Waker::from(blocked.clone()), pin!(future));
@@ -58,7 +67,7 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
         if let Poll::Ready(output) = future.as_mut().poll(&mut task::Context::from_waker(&waker)) {
             return output;
         }
-        blocked.until_woken(None);
+        blocked.until_woken(Label::new("a future"), None);
     }
 }
 
@@ -84,7 +93,8 @@ pub(super) fn wait(task: &Task, deadline: Option<Instant>) {
 }
 
 fn block(task: &Task, tier: Tier, deadline: Option<Instant>, label: Label) {
-    let (_zone, _span) = (label.zone(), watch_span(label, Some(task)));
+    let _span = watch_span(label, Some(task));
+    let awaited = Label { name: task.label.name, ..label };
     task.raise(tier);
     let blocked = Arc::new(Blocked::default());
     task.holder.register(&Waker::from(blocked.clone()));
@@ -95,7 +105,7 @@ fn block(task: &Task, tier: Tier, deadline: Option<Instant>, label: Label) {
         if deadline.is_none() {
             run_dependencies(task, tier, &blocked);
         }
-        if is_done() || !blocked.until_woken(deadline) {
+        if is_done() || !blocked.until_woken(awaited, deadline) {
             break;
         }
         let until = Instant::now() + hold_back;

@@ -1,0 +1,131 @@
+//! A report in plain words. The page uses the same sentences.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::words::{Named, Plain};
+use crate::{JobSize, LateFrame, Percentiles, Report, ThreadSummary};
+
+/// A heading, and its lines.
+pub(super) type Section = (&'static str, Vec<String>);
+
+fn count(number: impl TryInto<u64>, thing: &str) -> String {
+    match number.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {thing}"),
+        number => format!("{number} {thing}s"),
+    }
+}
+
+impl Report {
+    pub(super) fn overview(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if self.ended == "abruptly" {
+            lines.push(
+                "The game ended abruptly: it crashed, was killed, or is still running.".into(),
+            );
+        }
+        let (frames, late) = (count(self.frames, "frame"), self.late_frames.len());
+        lines.push(match self.frame_ms {
+            Some(Percentiles { p50, p99, max }) => format!(
+                "{frames}, {late} of them late for a budget of {:.1} ms. \
+                 Median {p50:.2} ms, p99 {p99:.2} ms, longest {max:.2} ms.",
+                self.budget_ms
+            ),
+            None => "The trace holds no whole frame.".into(),
+        });
+        if self.dropped_frames > 0 {
+            let dropped = count(self.dropped_frames, "earlier frame");
+            lines.push(format!("The recorder has dropped {dropped}, and keeps only the latest."));
+        }
+        if self.missing_threads > 0 {
+            let missing = count(self.missing_threads, "thread");
+            lines.push(format!("The disk was full, so the trace leaves out {missing}."));
+        }
+        if let (Some(work), Some(span), Some(predicted)) =
+            (self.work_ms, self.span_ms, self.predicted_ms)
+        {
+            let (percent, cores) = (self.utilisation * 100.0, count(self.cores, "core"));
+            lines.push(format!(
+                "The median frame has {work:.2} ms of work and a span of {span:.2} ms. \
+                 Frame threads worked {percent:.0}% of the time."
+            ));
+            lines.push(format!("On {cores} it should take {predicted:.2} ms."));
+        }
+        lines
+    }
+
+    /// The late frames by cause and culprit, each group's worst first. The game's own faults lead.
+    pub(super) fn groups(&self) -> Vec<Vec<&LateFrame>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for frame in &self.late_frames {
+            groups.entry((frame.cause, &frame.culprit)).or_default().push(frame);
+        }
+        let mut groups = Vec::from_iter(groups.into_values());
+        groups
+            .iter_mut()
+            .for_each(|group| group.sort_by(|a, b| b.culprit_ms.total_cmp(&a.culprit_ms)));
+        groups.sort_by_key(|it| (it[0].cause == crate::Cause::Preempted, Reverse(it.len())));
+        groups
+    }
+
+    pub(super) fn sections(&self) -> impl Iterator<Item = Section> {
+        let job = |job: &JobSize, time: String| {
+            format!(
+                "{} ({}): {time}, {}",
+                Named(&job.name),
+                Plain(&job.source),
+                count(job.runs, "run")
+            )
+        };
+        let long =
+            self.long_jobs.iter().map(|it| job(it, format!("up to {:.1} ms", it.longest_ms)));
+        let tiny = self.tiny_jobs.iter().map(|it| job(it, format!("{:.0} ns", it.median_ms * 1e6)));
+        let ending = self.threads.iter().filter(|it| it.role != "helper").map(last_act);
+        let messages = self.messages.iter().map(|text| Plain(text).to_string());
+        let if_abrupt = |lines: Vec<_>| if self.ended == "abruptly" { lines } else { Vec::new() };
+        let sections = [
+            ("At the end", if_abrupt(ending.collect())),
+            ("The last messages", if_abrupt(messages.collect())),
+            ("Jobs long enough to hitch", long.collect()),
+            ("Jobs too small to pay for themselves; batch them, or use a loop", tiny.collect()),
+        ];
+        sections.into_iter().filter(|section| !section.1.is_empty())
+    }
+}
+
+fn last_act(thread: &ThreadSummary) -> String {
+    let zones: Vec<_> = thread.doing.iter().map(|zone| Named(zone).to_string()).collect();
+    match thread.doing_for_ms {
+        Some(ms) => {
+            format!("{}: in {}, for at least {ms:.1} ms", Plain(&thread.name), zones.join(" > "))
+        }
+        None => format!("{}: idle", Plain(&thread.name)),
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.overview().iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        for group in self.groups() {
+            write!(f, "\n{}", group[0])?;
+            let mut others = group[1..].to_vec();
+            others.sort_by_key(|frame| frame.frame);
+            for (at, frame) in others.iter().enumerate() {
+                let heading = if at == 0 { "  Late in the same way:\n" } else { "" };
+                writeln!(
+                    f,
+                    "{heading}    frame {}: {:.1} ms, {}",
+                    frame.frame,
+                    frame.ms,
+                    frame.path()
+                )?;
+            }
+        }
+        for (heading, lines) in self.sections() {
+            writeln!(f, "\n{heading}:")?;
+            lines.iter().try_for_each(|line| writeln!(f, "  {line}"))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! Finds a frame's critical path, by walking back from its end.
+//!
+//! The walk stays on a thread while that works. Where the thread was idle, it crosses to whoever
+//! ended the idleness. A wait for something outside the frame is one leg, and no more is followed.
+
+use tactus_profiler::trace::Kind;
+
+use crate::timeline::{At, Time, Timeline};
+use crate::waits::{self, Outsider, Waker};
+
+/// One stretch of the path. Together the legs cover the frame, with no overlap.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Leg {
+    pub(crate) time: Time,
+    /// The lane that the frame was waiting on.
+    pub(crate) lane: usize,
+    pub(crate) doing: Doing,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Doing {
+    /// Running this span's own code.
+    Work(At),
+    /// Passing work or its result from one thread to another.
+    Handover,
+    /// Standing in this wait for a lock, behind other frame work.
+    Queue(At),
+    /// Standing in this wait.
+    WaitFor(At, Outsider),
+}
+
+pub(crate) fn critical_path(timeline: &Timeline, frame: At) -> Vec<Leg> {
+    let time = timeline[frame].time;
+    let (lane, legs) = (frame.lane, Vec::new());
+    let mut walk = Walk { timeline, frame, lane, now: time.end, legs, task: None, crossings: 0 };
+    while walk.now > time.start {
+        walk.step();
+    }
+    walk.legs.reverse();
+    walk.legs
+}
+
+struct Walk<'a> {
+    timeline: &'a Timeline,
+    frame: At,
+    lane: usize,
+    now: u64,
+    legs: Vec<Leg>,
+    /// The task whose start the walk has just passed on this lane.
+    task: Option<At>,
+    /// Since time last moved. Threads can seem to wait for one another at one instant.
+    crossings: usize,
+}
+
+impl Walk<'_> {
+    fn step(&mut self) {
+        let slice = self.timeline.lanes[self.lane].slice_before(self.now);
+        let Some(slice) = slice.filter(|slice| slice.time.end >= self.now) else {
+            return match slice {
+                Some(earlier) => self.go_back(earlier.time.end, self.lane, Doing::Handover),
+                None => self.leave_idle_thread(0),
+            };
+        };
+        let (at, start) = (At { lane: self.lane, span: slice.span }, slice.time.start);
+        match self.timeline[at].kind {
+            Kind::Spin | Kind::Park => {
+                match self.timeline.stack(at).find(|&outer| self.timeline[outer].kind.is_fork()) {
+                    Some(fork) => self.follow_last_helper(fork, start),
+                    None => self.leave_idle_thread(start),
+                }
+            }
+            Kind::Wait => self.follow_waker(at, start),
+            Kind::LockWait => self.follow_holder(at, start),
+            _ => self.work(at, start),
+        }
+    }
+
+    fn go_back(&mut self, to: u64, lane: usize, doing: Doing) {
+        let time = Time::new(to.max(self.timeline[self.frame].time.start), self.now);
+        if time.len() > 0 {
+            self.legs.push(Leg { time, lane, doing });
+            (self.now, self.crossings) = (time.start, 0);
+        }
+    }
+
+    /// Goes on at time `at` on `lane`, or else passes over this lane's idleness from `start`.
+    fn cross(&mut self, to: Option<(usize, u64)>, start: u64) {
+        let may_cross = self.crossings <= self.timeline.lanes.len();
+        match to.filter(|&(lane, at)| may_cross && lane != self.lane && at <= self.now) {
+            Some((lane, at)) => {
+                self.go_back(at, self.lane, Doing::Handover);
+                (self.lane, self.task, self.crossings) = (lane, None, self.crossings + 1);
+            }
+            None => self.go_back(start, self.lane, Doing::Handover),
+        }
+    }
+
+    fn work(&mut self, at: At, start: u64) {
+        let timeline = self.timeline;
+        self.go_back(start, self.lane, Doing::Work(at));
+        let starting = || timeline.stack(at).take_while(|&span| timeline[span].time.start == start);
+        self.task = starting().filter(|&span| timeline[span].kind == Kind::Task).last();
+        if let Some(fork) = starting().find_map(|span| timeline.fork_of(span)) {
+            self.cross(Some((self.offerer(fork), self.now)), self.now);
+        }
+    }
+
+    /// The lane from which this one took work of `fork`. In a graph, any helper can offer nodes.
+    fn offerer(&self, fork: At) -> usize {
+        let timeline = self.timeline;
+        let helpers =
+            timeline.shares_of(fork).iter().filter(|_| timeline[fork].kind == Kind::Graph);
+        let last_node = |part: At| {
+            let nodes = timeline.children(part).filter(|&it| timeline[it].kind == Kind::Node);
+            nodes.map(|node| timeline[node].time.end).take_while(|&end| end <= self.now).last()
+        };
+        let parts = helpers.copied().chain([fork]).filter(|part| part.lane != self.lane);
+        parts.max_by_key(|&part| last_node(part)).map_or(fork.lane, |part| part.lane)
+    }
+
+    fn follow_last_helper(&mut self, fork: At, start: u64) {
+        let idle = Time::new(start, self.now);
+        let shares =
+            self.timeline.shares_of(fork).iter().map(|&it| (it.lane, self.timeline[it].time));
+        let last = shares.filter(|share| share.1.overlaps(idle)).max_by_key(|share| share.1.end);
+        self.cross(last.map(|(lane, time)| (lane, time.end.min(self.now))), start);
+    }
+
+    /// The thread had no work: it goes on from whoever queued its task, or else from the frame.
+    fn leave_idle_thread(&mut self, start: u64) {
+        let frame = self.timeline[self.frame].time;
+        let queued = self.task.take().and_then(|task| {
+            let task = &self.timeline[task];
+            self.timeline.ready(task.detail, Time::new(frame.start, task.time.start))
+        });
+        let queued = queued.map(|(lane, at)| (lane, at.min(self.now)));
+        self.cross(queued.or(Some((self.frame.lane, self.now))), start);
+    }
+
+    fn follow_waker(&mut self, wait: At, start: u64) {
+        match waits::waker(self.timeline, wait) {
+            Waker::Peer(lane, at) => self.cross(Some((lane, at)).filter(|_| at > start), start),
+            Waker::Outsider(outsider, at) => {
+                self.go_back(at.max(start), self.lane, Doing::Handover);
+                self.go_back(start, self.lane_of(outsider), Doing::WaitFor(wait, outsider));
+            }
+        }
+    }
+
+    fn follow_holder(&mut self, wait: At, start: u64) {
+        let hold = self.timeline.last_hold(self.timeline[wait].detail, Time::new(start, self.now));
+        let Some(hold) = hold else { return self.go_back(start, self.lane, Doing::Queue(wait)) };
+        self.go_back(hold.record.end, self.lane, Doing::Queue(wait));
+        let outsider = waits::holder(self.timeline, wait, hold);
+        let doing = outsider.map_or(Doing::Queue(wait), |outsider| Doing::WaitFor(wait, outsider));
+        self.go_back(hold.record.start.max(start), hold.lane, doing);
+    }
+
+    fn lane_of(&self, outsider: Outsider) -> usize {
+        match outsider {
+            Outsider::LowTier(At { lane, .. }) | Outsider::Device { lane, .. } => lane,
+            Outsider::Unknown => self.lane,
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Notices when a thread has been off its core, by comparing its CPU time with the wall clock.
+//!
+//! CPU time costs a system call, so it is read only at the first event after each interval. A stall
+//! longer than the interval thus lies between that event and the one before it.
+
+use super::os::{RunQueue, thread_cpu_time};
+
+// In nanoseconds.
+const INTERVAL: u64 = 500_000;
+/// The two clocks are not read at the same moment, so less than this is noise.
+const SHORTEST_STALL: u64 = 50_000;
+
+pub(super) struct Stalls {
+    /// The wall clock and the thread's CPU time at the last look.
+    seen: (u64, u64),
+    queue: RunQueue,
+}
+
+/// In nanoseconds.
+pub(super) struct Stall {
+    pub(super) lost: u64,
+    pub(super) preempted: u64,
+}
+
+impl Stalls {
+    /// For the calling thread, if the OS has a clock for it.
+    pub(super) fn new(now: u64) -> Option<Self> {
+        Some(Self { seen: (now, thread_cpu_time()?), queue: RunQueue::new() })
+    }
+
+    #[inline]
+    pub(super) fn check(&mut self, now: u64) -> Option<Stall> {
+        if now < self.seen.0 + INTERVAL { None } else { self.look(now) }
+    }
+
+    #[cold]
+    fn look(&mut self, now: u64) -> Option<Stall> {
+        let cpu = thread_cpu_time()?;
+        let (then, cpu_then) = std::mem::replace(&mut self.seen, (now, cpu));
+        let lost = (now - then).saturating_sub(cpu.saturating_sub(cpu_then));
+        (lost >= SHORTEST_STALL).then(|| Stall { lost, preempted: self.queue.preempted(lost) })
+    }
+}
