@@ -32,7 +32,8 @@ pub(crate) enum Doing {
 pub(crate) fn critical_path(timeline: &Timeline, frame: At) -> Vec<Leg> {
     let time = timeline[frame].time;
     let (lane, legs) = (frame.lane, Vec::new());
-    let mut walk = Walk { timeline, frame, lane, now: time.end, legs, task: None, crossings: 0 };
+    let mut walk =
+        Walk { timeline, frame, lane, now: time.end, legs, task: None, wait: None, crossings: 0 };
     while walk.now > time.start {
         walk.step();
     }
@@ -48,6 +49,8 @@ struct Walk<'a> {
     legs: Vec<Leg>,
     /// The task whose start the walk has just passed on this lane.
     task: Option<At>,
+    /// The last wait that the walk left for the frame work that ended it.
+    wait: Option<At>,
     /// Since time last moved. Threads can seem to wait for one another at one instant.
     crossings: usize,
 }
@@ -134,17 +137,31 @@ impl Walk<'_> {
             self.timeline.ready(task.detail, Time::new(frame.start, task.time.start))
         });
         let queued = queued.map(|(lane, at)| (lane, at.min(self.now)));
+        let behind = self.wait.zip(queued).and_then(|(wait, (lane, at))| {
+            Some((wait, waits::outsider(self.timeline, wait, lane, at)?, at))
+        });
+        if let Some((wait, outsider, at)) = behind {
+            self.pass_wait(wait, outsider, self.timeline[wait].time.start, at);
+            (self.lane, self.wait) = (wait.lane, None);
+            return;
+        }
         self.cross(queued.or(Some((self.frame.lane, self.now))), start);
     }
 
     fn follow_waker(&mut self, wait: At, start: u64) {
         match waits::waker(self.timeline, wait) {
-            Waker::Peer(lane, at) => self.cross(Some((lane, at)).filter(|_| at > start), start),
-            Waker::Outsider(outsider, at) => {
-                self.go_back(at.max(start), self.lane, Doing::Handover);
-                self.go_back(start, self.lane_of(outsider), Doing::WaitFor(wait, outsider));
+            Waker::Peer(lane, at) => {
+                self.wait = Some(wait);
+                self.cross(Some((lane, at)).filter(|_| at > start), start);
             }
+            Waker::Outsider(outsider, at) => self.pass_wait(wait, outsider, start, at),
         }
+    }
+
+    /// Goes back to `start`, over a wait for something that was done at `at`.
+    fn pass_wait(&mut self, wait: At, outsider: Outsider, start: u64, at: u64) {
+        self.go_back(at.max(start), self.lane, Doing::Handover);
+        self.go_back(start, self.lane_of(outsider), Doing::WaitFor(wait, outsider));
     }
 
     fn follow_holder(&mut self, wait: At, start: u64) {

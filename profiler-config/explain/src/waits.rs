@@ -24,30 +24,34 @@ pub(crate) enum Waker {
 }
 
 pub(crate) fn waker(timeline: &Timeline, wait: At) -> Waker {
-    let time = timeline[wait].time;
-    let producer = |wanted: &dyn Fn(Role) -> bool| {
-        let mut others = (0..timeline.lanes.len()).filter(|&lane| lane != wait.lane);
-        others.find(|&lane| wanted(timeline.lanes[lane].role) && works_on(timeline, lane, wait))
-    };
+    let (id, time) = (timeline[wait].detail, timeline[wait].time);
+    let just_before = Time::new(time.start.saturating_sub(EARLY_WAKE), time.start);
     // A wait that timed out has no waker, but what it is named after may have been running.
-    let woken = timeline.ready(timeline[wait].detail, time);
-    let Some((lane, at)) = woken.or_else(|| Some((producer(&|_| true)?, time.end))) else {
-        // A wake-up that comes just before the wait leaves nothing to wait for.
-        let just_before = Time::new(time.start.saturating_sub(EARLY_WAKE), time.start);
-        return match timeline.ready(timeline[wait].detail, just_before) {
-            Some((lane, _)) => Waker::Peer(lane, time.start),
-            None => Waker::Outsider(Outsider::Unknown, time.end),
-        };
-    };
+    let timed_out = || Some((producer(timeline, wait, |_| true)?, time.end));
+    let woken = timeline.ready(id, time).or_else(timed_out);
+    match woken.or_else(|| timeline.ready(id, just_before)) {
+        None => Waker::Outsider(Outsider::Unknown, time.end),
+        Some((lane, at)) => match outsider(timeline, wait, lane, at) {
+            Some(outsider) => Waker::Outsider(outsider, at),
+            None => Waker::Peer(lane, at),
+        },
+    }
+}
+
+/// What `lane` was doing for `wait` until `at`, unless that was frame work.
+pub(crate) fn outsider(timeline: &Timeline, wait: At, lane: usize, at: u64) -> Option<Outsider> {
     if timeline.lanes[lane].role >= Role::Device {
         // A helper's result is handed over by a thread of the game.
-        let lane = producer(&|role| role == Role::Helper).unwrap_or(lane);
-        return Waker::Outsider(device(timeline, lane, time), at);
+        let lane = producer(timeline, wait, |role| role == Role::Helper).unwrap_or(lane);
+        return Some(device(timeline, lane, timeline[wait].time));
     }
-    match timeline.job_at(lane, at).filter(|&job| timeline[job].urgency == Urgency::Background) {
-        Some(job) => Waker::Outsider(Outsider::LowTier(job), at),
-        None => Waker::Peer(lane, at),
-    }
+    let job = timeline.job_at(lane, at)?;
+    (timeline[job].urgency == Urgency::Background).then_some(Outsider::LowTier(job))
+}
+
+fn producer(timeline: &Timeline, wait: At, wanted: impl Fn(Role) -> bool) -> Option<usize> {
+    let mut others = (0..timeline.lanes.len()).filter(|&lane| lane != wait.lane);
+    others.find(|&lane| wanted(timeline.lanes[lane].role) && works_on(timeline, lane, wait))
 }
 
 /// In nanoseconds. A thread can be preempted for this long between asking for a wake-up and waiting.

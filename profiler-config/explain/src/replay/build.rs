@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use tactus_profiler::trace::{Kind, Urgency};
+use tactus_profiler::trace::{Kind, Role, Urgency};
 
 use super::{Dag, Effort, Node};
 use crate::ranked;
@@ -115,7 +115,8 @@ impl Builder<'_> {
             }
             // Its waiter ran it, but another thread could have, from when it was queued.
             Kind::Task => {
-                let done = self.sequence(at, self.queuer(at).unwrap_or(last), false);
+                let queued = self.queuer(at).unwrap_or(last);
+                let done = self.sequence(at, queued, false);
                 self.add(0, Effort::Delay, vec![last, done])
             }
             kind if kind.is_fork() => self.fork(at, last),
@@ -125,10 +126,13 @@ impl Builder<'_> {
         end
     }
 
-    fn queuer(&self, task: At) -> Option<usize> {
+    fn queuer(&mut self, task: At) -> Option<usize> {
         let task = &self.timeline[task];
         let (lane, at) =
             self.timeline.ready(task.detail, Time::new(self.frame.start, task.time.start))?;
+        if self.timeline.lanes[lane].role >= Role::Device {
+            return Some(self.add(at - self.frame.start, Effort::Delay, vec![START]));
+        }
         Some(self.ends.range((lane, 0)..=(lane, at)).next_back().map_or(START, |end| *end.1))
     }
 

@@ -1,0 +1,139 @@
+//! Each cause, with exact times.
+
+use tactus_explain::{Cause, LateFrame};
+use tactus_profiler::trace::Kind::*;
+use tactus_profiler::trace::Role;
+
+use crate::sketch::{MS, Sketch};
+
+#[track_caller]
+fn blames(sketch: Sketch, cause: Cause, culprit: &str, ms: f64, path: &[&str]) -> LateFrame {
+    let late = sketch.analyse().last_late_frame().unwrap();
+    let found = (late.cause, &*late.culprit, late.culprit_ms, late.critical_path.join(" "));
+    assert_eq!(found, (cause, culprit, ms, path.join(" ")), "{late}");
+    late
+}
+
+#[test]
+fn a_frame_that_just_fits_is_not_late() {
+    assert!(Sketch::frame(10).analyse().last_late_frame().is_none());
+}
+
+#[test]
+fn the_path_follows_the_helper_that_ended_last_and_leaves_out_what_ran_beside_it() {
+    let sketch = Sketch::frame(33)
+        .graph(0..33, &[(0, 1), (0, 2), (1, 3), (2, 3)])
+        .with(Node, "input", 0..2, 0)
+        .with(Node, "birds", 2..22, 1)
+        .span(Spin, "spin", 22..26)
+        .span(Park, "parked", 26..31)
+        .with(Node, "camera", 31..33, 3)
+        .lane("w", Role::Worker)
+        .with(Share, "graph", 2..31, 7)
+        .with(Node, "cloth", 2..31, 2);
+    blames(sketch, Cause::LongJob, "cloth", 29.0, &["input", "cloth", "camera"]);
+}
+
+#[test]
+fn one_job_that_stands_out_of_a_full_frame_is_a_long_job() {
+    let usual = (0..8).fold(Sketch::frame(13), |it, at| it.span(Job, "usual", at..at + 1));
+    let late = usual.span(Job, "spike", 8..13).span(Zone, "sort", 9..13);
+    let late = blames(late, Cause::LongJob, "spike", 5.0, &["usual", "spike"]);
+    assert!(late.explanation.contains("4.0 ms of it in `sort`"), "{late}");
+}
+
+#[test]
+fn a_job_that_sleeps_in_the_os_is_long_and_not_preempted() {
+    let sketch = Sketch::frame(30).span(Job, "read config", 0..30).with(Stall, "", 1..30, MS);
+    let late = blames(sketch, Cause::LongJob, "read config", 29.0, &["read config"]);
+    assert!(late.explanation.contains("asleep in the OS for 28.0 ms"), "{late}");
+}
+
+#[test]
+fn short_jobs_in_a_row_are_a_chain_even_across_threads() {
+    let sketch = Sketch::frame(16)
+        .span(Job, "a", 0..4)
+        .ready(50, 4)
+        .with(Wait, "b", 4..13, 51)
+        .span(Job, "d", 13..16)
+        .lane("w1", Role::Worker)
+        .span(Park, "parked", 0..4)
+        .with(Task, "b", 4..9, 50)
+        .ready(52, 9)
+        .lane("w2", Role::Worker)
+        .span(Park, "parked", 0..9)
+        .with(Task, "c", 9..13, 52)
+        .ready(51, 13);
+    blames(sketch, Cause::SerialChain, "b", 16.0, &["a", "b", "c", "d"]);
+}
+
+fn waiting_for_a_lock(holder: Role) -> Sketch {
+    Sketch::frame(17)
+        .span(Job, "minimap", 0..17)
+        .with(LockWait, "tiles", 8..16, 99)
+        .lane("other", holder)
+        .span(Task, "erode", 1..16)
+        .with(Hold, "tiles", 2..16, 99)
+}
+
+#[test]
+fn who_holds_a_lock_decides_the_cause() {
+    let path = ["minimap", "erode"];
+    blames(waiting_for_a_lock(Role::Background), Cause::Inversion, "erode", 8.0, &path);
+    blames(waiting_for_a_lock(Role::Device), Cause::DeviceWait, "other", 8.0, &path);
+    blames(waiting_for_a_lock(Role::Worker), Cause::Convoy, "tiles", 8.0, &["minimap"]);
+}
+
+#[test]
+fn a_preempted_holder_is_still_an_inversion_only_if_its_tier_is_lower() {
+    let stalled = |role| waiting_for_a_lock(role).preempted(8..16);
+    blames(stalled(Role::Background), Cause::Inversion, "erode", 8.0, &["minimap", "erode"]);
+    blames(stalled(Role::Worker), Cause::Preempted, "another process", 8.0, &["minimap"]);
+}
+
+#[test]
+fn a_thread_that_keeps_winning_the_lock_is_in_a_convoy_though_it_never_waits() {
+    let winner = (0..5).fold(Sketch::frame(20).with(Scope, "scope", 0..20, 7), |it, at| {
+        it.span(Job, "hit", 4 * at..4 * at + 4).with(Hold, "scores", 4 * at + 1..4 * at + 4, 99)
+    });
+    let loser = winner.lane("w", Role::Worker).with(Share, "scope", 0..20, 7);
+    blames(loser.with(LockWait, "scores", 0..20, 99), Cause::Convoy, "scores", 15.0, &["hit"]);
+}
+
+#[test]
+fn who_ends_a_wait_decides_the_cause() {
+    let waiting = |role| {
+        let frame = Sketch::frame(21).span(Job, "spawn", 0..21).with(Wait, "mesh", 1..21, 51);
+        frame.lane("other", role).span(Job, "backup", 0..19).span(Job, "mesh", 19..21).ready(51, 21)
+    };
+    blames(waiting(Role::Background), Cause::Inversion, "mesh", 20.0, &["spawn", "mesh"]);
+    blames(waiting(Role::Device), Cause::DeviceWait, "other", 20.0, &["spawn", "backup"]);
+    let helper = waiting(Role::Device).lane("helper-0", Role::Helper).span(Job, "mesh", 2..20);
+    blames(helper, Cause::DeviceWait, "helper-0", 20.0, &["spawn", "mesh"]);
+}
+
+#[test]
+fn a_task_that_awaits_a_device_passes_the_blame_on() {
+    let frame = Sketch::frame(21).span(Job, "spawn", 0..21).with(Wait, "load", 1..21, 51);
+    let worker = frame.lane("w", Role::Worker).span(Park, "parked", 0..19);
+    let io = worker.with(Task, "load", 19..21, 50).ready(51, 21).lane("io", Role::Device);
+    let sketch = io.span(Job, "read", 0..19).ready(50, 19);
+    blames(sketch, Cause::DeviceWait, "io", 18.0, &["spawn", "read", "load"]);
+}
+
+#[test]
+fn preemption_is_the_cause_only_if_the_frame_would_have_fitted() {
+    let job = |ms: u64| Sketch::frame(50 + ms).span(Job, "ai", 0..50 + ms).preempted(1..51);
+    blames(job(10), Cause::Preempted, "another process", 50.0, &["ai"]);
+    assert_eq!(blames(job(11), Cause::LongJob, "ai", 11.0, &["ai"]).preempted_ms, 50.0);
+    assert!(job(10).analyse().check_budget().is_ok() && job(11).analyse().check_budget().is_err());
+    let crowded = job(10).with(Load, "", 0..60, 120 * MS);
+    blames(crowded, Cause::Preempted, "the game's other threads", 50.0, &["ai"]);
+}
+
+#[test]
+fn a_worker_that_never_got_its_core_is_preemption_though_it_is_off_the_path() {
+    let frame = Sketch::frame(16).span(Job, "ai", 0..16).with(Loop, "loop", 0..16, 1000 << 32);
+    let starved = frame.lane("w", Role::Worker).span(Park, "parked", 0..16).preempted(0..16);
+    blames(starved, Cause::Preempted, "another process", 16.0, &["ai"]);
+}

@@ -1,0 +1,8 @@
+//! The analysis: on traces written by hand for exact answers, and on real programs.
+
+mod causes;
+mod odd_traces;
+mod prediction;
+#[cfg(target_os = "linux")]
+mod programs;
+mod sketch;

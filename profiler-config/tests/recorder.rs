@@ -1,0 +1,183 @@
+//! The flight recorder, in memory and in a file.
+
+use std::num::NonZero;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use tactus_profiler::trace::{Definition, Ended, Kind, Lane, Record, Role, Trace, TraceError};
+use tactus_profiler::{
+    Label, OutsideLane, Recorder, RecorderSettings, Recording, message, name_thread_as, plot, span,
+    zone,
+};
+
+fn start(file: Option<&std::path::Path>, records: u32) -> Recording {
+    let (file, records_per_thread) = (file.map(Into::into), NonZero::new(records));
+    Recording::start(RecorderSettings { file, records_per_thread, ..Default::default() }).unwrap()
+}
+
+fn name<'a>(lane: &'a Lane, record: &Record) -> &'a str {
+    match lane.definition(record.site) {
+        Some(Definition::Site { name, .. }) => name,
+        _ => "",
+    }
+}
+
+fn of_kind(lane: &Lane, kind: Kind) -> impl Iterator<Item = &Record> {
+    lane.records.iter().filter(move |record| record.kind == kind)
+}
+
+fn zones(lane: &Lane) -> Vec<(&str, u8)> {
+    of_kind(lane, Kind::Zone).map(|record| (name(lane, record), record.depth)).collect()
+}
+
+#[test]
+fn zones_nest_and_keep_their_source_line() {
+    let recording = start(None, 100);
+    let (_open, line) = (zone("open"), line!());
+    let outer = zone("outer");
+    drop((zone("inner"), outer));
+    let lane = &recording.snapshot().lanes[0];
+    assert_eq!(zones(lane), [("inner", 2), ("outer", 1)]);
+    let site = Definition::Site { name: "open".into(), file: file!().into(), line };
+    assert_eq!(Vec::from_iter(lane.open.iter().map(|it| lane.definition(it.site))), [Some(&site)]);
+}
+
+#[test]
+fn a_recorder_covers_only_the_threads_that_it_has_adopted() {
+    let recording = start(None, 100);
+    let recorder = Recorder::current().unwrap();
+    thread::spawn(|| drop(zone("stranger"))).join().unwrap();
+    let adopted = thread::spawn(|| {
+        recorder.adopt_thread();
+        name_thread_as("disk", "io");
+        drop(zone("seek"));
+    });
+    adopted.join().unwrap();
+    let [lane] = &recording.snapshot().lanes[..] else { panic!("one thread recorded") };
+    assert_eq!((&*lane.name, lane.role, zones(lane)), ("disk", Role::Device, vec![("seek", 0)]));
+    drop(recording);
+    assert!(Recorder::current().is_none());
+}
+
+#[test]
+fn a_long_message_is_cut_between_letters_and_a_bad_value_is_not_plotted() {
+    let recording = start(None, 100);
+    message(format_args!("x{}", "é".repeat(500)));
+    [f64::NAN, 2.5, f64::INFINITY].into_iter().for_each(|value| plot("depth", value));
+    let lane = &recording.snapshot().lanes[0];
+    let pieces = of_kind(lane, Kind::Message).chain(of_kind(lane, Kind::MoreText));
+    let text = String::from_utf8(pieces.flat_map(|it| it.detail.to_le_bytes()).collect()).unwrap();
+    assert_eq!(text, format!("x{}\0", "é".repeat(119)));
+    assert!(of_kind(lane, Kind::Plot).map(|it| f64::from_bits(it.detail)).eq([2.5]));
+}
+
+#[test]
+fn a_snapshot_of_a_ring_that_is_being_overwritten_has_no_gap_or_torn_record() {
+    let (recording, stop) = (start(None, 64), &AtomicBool::new(false));
+    let recorder = Recorder::clone(&recording);
+    let mut snapshots = Vec::new();
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            recorder.adopt_thread();
+            (0..).take_while(|_| !stop.load(Relaxed)).for_each(span::ready);
+        });
+        while recording.snapshot().lanes.first().is_none_or(|lane| lane.dropped == 0) {}
+        snapshots.extend((0..3000).map(|_| recording.snapshot()));
+        stop.store(true, Relaxed);
+    });
+    for lane in snapshots.iter().map(|trace| &trace.lanes[0]) {
+        let numbers: Vec<_> = of_kind(lane, Kind::Ready).map(|record| record.detail).collect();
+        assert!(lane.records.len() <= 64 && numbers.windows(2).all(|it| it[1] == it[0] + 1));
+    }
+    assert_eq!(recording.snapshot().lanes[0].records.len(), 64);
+}
+
+#[test]
+fn a_helpers_finished_work_has_its_own_lane_and_times() {
+    let (recording, started) = (start(None, 100), Instant::now());
+    let mut helper = OutsideLane::new("helper-0");
+    helper.record(Label::new("decode"), started..started + Duration::from_millis(7));
+    let [lane] = &recording.snapshot().lanes[..] else { panic!("one lane") };
+    let job = &lane.records[0];
+    assert_eq!(
+        (lane.role, name(lane, job), job.end - job.start),
+        (Role::Helper, "decode", 7_000_000)
+    );
+}
+
+#[test]
+fn the_file_is_whole_at_every_moment_and_shrinks_when_finished() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("new/game.trace");
+    let recording = start(Some(&path), 0);
+    drop(zone("done"));
+    let open = zone("under way");
+    let crashed = Trace::open(&path).unwrap();
+    let lane = &crashed.lanes[0];
+    assert_eq!((crashed.ended, zones(lane)), (Ended::Abruptly, vec![("done", 0)]));
+    assert_eq!(name(lane, &lane.open[0]), "under way");
+    assert_eq!(Trace::from_bytes(&crashed.to_bytes()).unwrap(), crashed);
+
+    drop(open);
+    recording.finish().unwrap();
+    let finished = Trace::open(&path).unwrap();
+    assert_eq!((finished.ended, zones(&finished.lanes[0]).len()), (Ended::Normally, 2));
+    assert!(fs::metadata(&path).unwrap().len() < 4096);
+    assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_second_game_with_the_same_file_does_not_take_the_first_ones_pages() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.trace");
+    let first = start(Some(&path), 0);
+    drop(zone("before"));
+    start(Some(&path), 0).finish().unwrap();
+    drop(zone("after"));
+    assert_eq!(zones(&first.snapshot().lanes[0]), [("before", 0), ("after", 0)]);
+}
+
+#[test]
+fn a_file_that_is_foreign_newer_cut_or_changed_says_so() {
+    let recording = start(None, 100);
+    (0..20).for_each(|_| drop(zone("work")));
+    let bytes = recording.snapshot().to_bytes();
+    let error = |bytes: &[u8]| Trace::from_bytes(bytes).unwrap_err();
+    assert!(matches!(error(b""), TraceError::Foreign));
+    assert!(matches!(error(b"{\"traceEvents\": []}"), TraceError::Foreign));
+    assert!(matches!(error(&[&bytes[..8], &[2], &bytes[9..]].concat()), TraceError::Version(2)));
+    for length in 8..bytes.len() {
+        assert!(matches!(error(&bytes[..length]), TraceError::Truncated { .. }), "{length}");
+    }
+    let mut dice = fastrand::Rng::with_seed(0);
+    for at in 0..bytes.len() {
+        let mut changed = bytes.clone();
+        changed[at] ^= dice.u8(1..);
+        assert!(Trace::from_bytes(&changed).is_err(), "byte {at}");
+    }
+}
+
+#[test]
+fn damage_to_the_file_of_a_crash_never_yields_a_false_record() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.trace");
+    let _recording = start(Some(&path), 30);
+    name_thread_as("disk", "io");
+    (0..100).for_each(|_| drop(zone("work")));
+    let (bytes, whole) = (fs::read(&path).unwrap(), Trace::open(&path).unwrap());
+    let used: Vec<_> = (0..bytes.len()).filter(|&at| at < 200 || bytes[at] != 0).collect();
+    let (mut dice, mut refused) = (fastrand::Rng::with_seed(0), 0);
+    for _ in 0..300 {
+        let mut changed = bytes.clone();
+        changed[*dice.choice(&used).unwrap()] ^= 1 << dice.u8(..8);
+        let Ok(trace) = Trace::from_bytes(&changed).map_err(|_| refused += 1) else { continue };
+        let mut strangers = trace.lanes.iter().flat_map(|lane| &lane.records);
+        // A wrong count can bring back the one record that had just been dropped.
+        let oldest = whole.lanes[0].records[0].end;
+        assert!(strangers.all(|it| it.end <= oldest || whole.lanes[0].records.contains(it)));
+    }
+    assert!(refused > 100, "{refused}");
+}
