@@ -1,0 +1,66 @@
+//! Starts and stops a game's profilers.
+
+use std::net::SocketAddr;
+
+use tactus_io::IoError;
+use tactus_platform::ThreadPlan;
+use tactus_profiler::{Preset, RecorderSettings, Recording, TRACY_VERSION};
+
+use crate::launch::notice;
+use crate::{Error, Result, Settings, Tracy};
+
+/// The details of profiling, in [`Settings`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Profiling {
+    /// How much Tracy is sent.
+    pub preset: Preset,
+    /// Where Tracy listens besides loopback. Whoever can connect there can read the game's memory.
+    pub listen: Option<SocketAddr>,
+    /// If false, the flight recorder runs only for a trace file. This is for measuring its cost.
+    pub recorder: bool,
+}
+
+impl Default for Profiling {
+    fn default() -> Self {
+        Self { preset: Preset::default(), listen: None, recorder: true }
+    }
+}
+
+/// Runs `game` with Tracy and the flight recorder as `settings` say.
+pub(crate) fn profiled<T>(
+    settings: Settings,
+    plan: &ThreadPlan,
+    game: impl FnOnce(Settings) -> Result<T>,
+) -> Result<T> {
+    if settings.tracy != Tracy::Off {
+        start_tracy(&settings)?;
+    }
+    let file = settings.trace.clone();
+    let blame = |cause| match file.clone() {
+        Some(path) => IoError::Write { path, cause }.into(),
+        None => Error::Start(cause),
+    };
+    let (cores, workers) = (plan.cores, plan.workers.len());
+    let recorder =
+        RecorderSettings { file: file.clone(), cores, workers, records_per_thread: None };
+    let is_wanted = settings.profiling.recorder || file.is_some();
+    let recording = is_wanted.then(|| Recording::start(recorder)).transpose().map_err(blame)?;
+    let result = game(settings);
+    let finished = recording.map_or(Ok(()), Recording::finish).map_err(blame);
+    result.and_then(|value| finished.map(|()| value))
+}
+
+fn start_tracy(settings: &Settings) -> Result<()> {
+    tactus_profiler::set_preset(settings.profiling.preset);
+    let port = tactus_profiler::start_tracy()?;
+    let shared = settings.profiling.listen.map(tactus_profiler::share_tracy).transpose()?;
+    let shared = shared.map(|address| format!(", and with no password on {address}"));
+    notice(format_args!(
+        "Tracy {TRACY_VERSION} can connect on 127.0.0.1:{port}{}",
+        shared.unwrap_or_default()
+    ));
+    if settings.tracy == Tracy::WaitForViewer {
+        tactus_profiler::wait_for_viewer();
+    }
+    Ok(())
+}
