@@ -1,12 +1,14 @@
 //! The launcher's command line.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tactus::frame::FrameRate;
 use tactus::platform::Platform;
-use tactus::{Replay, Settings, Tracy};
+use tactus::profiler::Preset;
+use tactus::{Profiling, Replay, Settings, Tracy};
 
 /// Plays the sample games of the Tactus engine. With no command, plays `barrels`.
 #[derive(Parser)]
@@ -36,6 +38,8 @@ pub enum Command {
     },
     /// Show which threads run on which cores, and why
     Plan(PlanOptions),
+    /// Say why the frames of a trace were late
+    Explain(crate::explain::ExplainOptions),
     /// Load a model or a sound as a game would, and describe it
     Inspect {
         /// A glTF, GLB, WAV, FLAC, Ogg or MP3 file
@@ -54,12 +58,14 @@ pub enum Sample {
     Factory,
     /// Make five deliveries against the clock, in a city that streams in as you drive
     City,
+    /// See five classic ways to make a frame late, and their cures
+    Lab,
 }
 
 /// What a sample is made of.
 #[derive(Args, Default)]
 pub struct SampleOptions {
-    /// The sample's size [barrels: 500, factory: 100000, city: 10000]
+    /// The sample's size [barrels: 500, factory: 100000, city: 10000, lab: 300]
     #[arg(long, value_name = "N")]
     pub count: Option<u32>,
     /// The random seed [default: 0]
@@ -74,6 +80,8 @@ pub struct SampleOptions {
     /// city only: load every block and find all paths first, as a reference for a streaming run
     #[arg(long)]
     pub preload: bool,
+    #[command(flatten)]
+    pub lab: crate::lab::LabOptions,
 }
 
 /// The machine and the settings to plan for.
@@ -144,6 +152,18 @@ pub struct EngineOptions {
     /// As --tracy, and hold start-up until a viewer connects
     #[arg(long)]
     tracy_wait: bool,
+    /// As --tracy, with this much detail: light, standard or deep [default: standard]
+    #[arg(long, value_name = "NAME")]
+    tracy_preset: Option<Preset>,
+    /// As --tracy, and listen here too; whoever connects can read the game's memory
+    #[arg(long, value_name = "IP:PORT")]
+    tracy_listen: Option<SocketAddr>,
+    /// Keep the flight recorder in this file, for `explain`
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Switch the flight recorder off, to measure its cost
+    #[arg(long, conflicts_with = "trace")]
+    no_recorder: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -170,6 +190,7 @@ impl TryFrom<EngineOptions> for Settings {
 
     fn try_from(options: EngineOptions) -> tactus::Result<Self> {
         let from_file = Self::load(options.config.as_deref())?;
+        let (preset, listen) = (options.tracy_preset, options.tracy_listen);
         Ok(Self {
             pipeline_depth: options.pipeline_depth.unwrap_or(from_file.pipeline_depth),
             record: options.record,
@@ -183,7 +204,14 @@ impl TryFrom<EngineOptions> for Settings {
             screenshot: options.screenshot,
             audio_out: options.audio_out,
             report: options.report,
-            tracy: match (options.tracy, options.tracy_wait) {
+            trace: options.trace,
+            profiling: Profiling {
+                preset: preset.unwrap_or_default(),
+                listen,
+                recorder: !options.no_recorder,
+            },
+            tracy: match (options.tracy || preset.is_some() || listen.is_some(), options.tracy_wait)
+            {
                 (_, true) => Tracy::WaitForViewer,
                 (true, false) => Tracy::On,
                 (false, false) => Tracy::Off,

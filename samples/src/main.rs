@@ -5,22 +5,29 @@ mod barrels;
 mod city;
 mod cli;
 mod dice;
+mod explain;
 mod factory;
+mod lab;
 mod plan;
 mod solids;
 mod stand_in;
 mod synth;
 
+use std::alloc::System;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use cli::{Cli, Command, Sample, SampleOptions};
+use tactus::profiler::TrackAllocations;
 use tactus::{App, Report, Settings};
 
 /// Where a bare `tactus` leaves its picture, sound and report when there is no display.
 const DEMO_FOLDER: &str = "tactus-out";
+
+#[global_allocator]
+static HEAP: TrackAllocations<System> = TrackAllocations(System);
 
 fn main() -> ExitCode {
     // So that a helper sets up no sample: they need only the built-in decoders.
@@ -55,6 +62,7 @@ fn execute(command: Option<Command>) -> tactus::Result<String> {
             Ok(app(sample, SampleOptions { count: Some(0), ..Default::default() }, None)?.graphs())
         }
         Some(Command::Plan(options)) => plan::show(&options),
+        Some(Command::Explain(options)) => explain::explain(options),
         Some(Command::List) => {
             let samples = Sample::value_variants().iter().filter_map(Sample::to_possible_value);
             Ok(samples
@@ -77,6 +85,7 @@ fn play(sample: Sample, mut options: SampleOptions, settings: Settings) -> tactu
     if let Some(replay) = &settings.replay {
         options.count = options.count.or(replay.option("count"));
         options.seed = options.seed.or(replay.option("seed"));
+        options.lab.follow(replay);
     }
     app(sample, options, settings.frames)?.run_with(settings).map(|report| summary(&report))
 }
@@ -86,6 +95,7 @@ fn app(sample: Sample, options: SampleOptions, frames: Option<u64>) -> tactus::R
         Sample::Barrels => barrels::MOST_BARRELS,
         Sample::Factory => factory::MOST_UNITS,
         Sample::City => city::MOST_PEDESTRIANS,
+        Sample::Lab => lab::MOST_WALKERS,
     };
     let refuse = |why| Err(tactus::Error::Settings(why));
     if let Some(count) = options.count.filter(|&count| count > largest_count) {
@@ -96,10 +106,14 @@ fn app(sample: Sample, options: SampleOptions, frames: Option<u64>) -> tactus::R
     if options.preload && !matches!(sample, Sample::City) {
         return refuse("--preload is for city only".into());
     }
+    if options.lab.are_given() && !matches!(sample, Sample::Lab) {
+        return refuse("--case and --fixed are for lab only".into());
+    }
     let app = match sample {
         Sample::Barrels => barrels::app(options),
         Sample::Factory => factory::app(options),
         Sample::City => city::app(options, frames),
+        Sample::Lab => lab::app(options),
     };
     Ok(app.decode_in_helpers())
 }

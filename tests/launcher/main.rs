@@ -6,9 +6,11 @@
 mod city;
 mod cli;
 mod config;
+mod explain;
 mod factory;
 mod files;
 mod headless;
+mod lab;
 mod plan;
 mod real_files;
 mod sound;

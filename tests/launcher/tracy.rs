@@ -95,5 +95,8 @@ fn a_real_capture_has_zones_on_every_kind_of_thread() {
         ["frame", "write file", "play sound", "draw frame"].map(|zone| zones[zone][0]),
     );
     assert_eq!(own.len(), 4, "the coordinator and each device have a thread");
-    assert!(zones["graph"].iter().any(|thread| !own.contains(thread)), "a worker ran systems");
+    assert!(
+        zones["share of graph"].iter().any(|thread| !own.contains(thread)),
+        "a worker ran systems"
+    );
 }

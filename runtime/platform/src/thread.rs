@@ -48,7 +48,7 @@ impl Thread {
 
     /// Makes this the calling thread's record, and applies its spec until the guard is dropped.
     pub fn place(&self) -> Placement {
-        tactus_profiler::name_thread(&self.0.spec.name);
+        tactus_profiler::name_thread_as(&self.0.spec.name, self.0.spec.role.name());
         let (placement, granted) = Placement::apply(&self.0.spec);
         self.0.granted.get_or_init(|| granted);
         placement
@@ -112,7 +112,9 @@ pub fn spawn<T: Send + 'static>(
     let builder = thread::Builder::new().name(spec.name.clone()).stack_size(spec.stack_size);
     let thread = Thread::new(spec);
     let (own, unpinned) = (thread.clone(), placement::unpinned_cpus());
+    let recorder = tactus_profiler::Recorder::current();
     let handle = builder.spawn(move || {
+        recorder.into_iter().for_each(tactus_profiler::Recorder::adopt_thread);
         placement::inherit(unpinned);
         own.place().keep();
         body(&own)

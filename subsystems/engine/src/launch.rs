@@ -7,12 +7,13 @@ use glam::UVec2;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tactus_jobs::TaskError;
 use tactus_platform::{Platform, Running, Thread, ThreadPlan, Topology};
-use tactus_profiler::{Label, TRACY_VERSION};
+use tactus_profiler::Label;
 use tactus_window::{Display, WindowLink};
 
 use crate::devices::{Devices, start_helpers};
+use crate::profile::profiled;
 use crate::session::Session;
-use crate::{App, Error, Report, Result, Settings, Tracy};
+use crate::{App, Error, Report, Result, Settings};
 
 /// The size of a new window, and of a headless game's picture.
 pub(crate) const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
@@ -24,17 +25,14 @@ pub fn notice(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "tactus: {message}");
 }
 
-pub(crate) fn launch(app: App, mut settings: Settings) -> Result<Report> {
+pub(crate) fn launch(app: App, settings: Settings) -> Result<Report> {
     settings.check()?;
     let plan = settings.plan(&Topology::detect(), Platform::HOST)?;
     tactus_platform::on_refusal(|refusal| notice(refusal));
-    if settings.tracy != Tracy::Off {
-        tactus_profiler::start_tracy()?;
-        notice(format_args!("Tracy {TRACY_VERSION} can connect on loopback"));
-    }
-    if settings.tracy == Tracy::WaitForViewer {
-        tactus_profiler::wait_for_viewer();
-    }
+    profiled(settings, &plan.clone(), |settings| serve(app, settings, plan))
+}
+
+fn serve(app: App, mut settings: Settings, plan: ThreadPlan) -> Result<Report> {
     let mut fallbacks = Vec::new();
     let display = (!settings.headless).then(Display::connect).and_then(|connected| {
         connected

@@ -41,6 +41,7 @@ mod inspect;
 mod launch;
 mod music;
 mod output;
+mod profile;
 mod replay;
 mod report;
 mod screen;
@@ -54,13 +55,14 @@ pub use host::Window;
 pub use inspect::{Inspection, inspect};
 pub use launch::notice;
 pub use music::Music;
+pub use profile::Profiling;
 pub use replay::Replay;
 pub use report::{FrameTimes, Report, ThreadEntry};
 pub use settings::{AssetOverrides, MOST_WORKERS, Settings, Tracy};
 pub use {
     glam, tactus_assets as assets, tactus_audio as audio, tactus_config as config,
-    tactus_frame as frame, tactus_gpu as gpu, tactus_helpers as helpers, tactus_io as io,
-    tactus_jobs as jobs, tactus_physics as physics, tactus_platform as platform,
+    tactus_explain as explain, tactus_frame as frame, tactus_gpu as gpu, tactus_helpers as helpers,
+    tactus_io as io, tactus_jobs as jobs, tactus_physics as physics, tactus_platform as platform,
     tactus_profiler as profiler, tactus_render as render, tactus_window as window,
 };
 

@@ -8,7 +8,7 @@ use tactus_frame::FrameRate;
 use tactus_gpu::GpuSettings;
 use tactus_platform::{Platform, ThreadConfig, ThreadPlan, Topology};
 
-use crate::{Error, Replay, Result};
+use crate::{Error, Profiling, Replay, Result};
 
 /// The most frame workers that a game can ask for.
 pub const MOST_WORKERS: usize = ThreadConfig::MOST_THREADS;
@@ -61,6 +61,10 @@ pub struct Settings {
     pub demo_folder: Option<PathBuf>,
     /// Whether Tracy can connect.
     pub tracy: Tracy,
+    /// Where to keep the flight recorder, which survives a crash there.
+    pub trace: Option<PathBuf>,
+    /// The details of both.
+    pub profiling: Profiling,
 }
 
 /// The `[assets]` section. What is `None` stays as the game has it.
@@ -106,6 +110,8 @@ impl Default for Settings {
             report: None,
             demo_folder: None,
             tracy: Tracy::Off,
+            trace: None,
+            profiling: Profiling::default(),
         }
     }
 }
@@ -179,7 +185,9 @@ impl Settings {
     }
 
     pub(crate) fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.screenshot, &self.audio_out, &self.report, &self.record].into_iter().flatten()
+        [&self.screenshot, &self.audio_out, &self.report, &self.record, &self.trace]
+            .into_iter()
+            .flatten()
     }
 
     /// Becomes a demonstration if it has a folder for one.

@@ -82,6 +82,7 @@ impl Screen {
 
     fn render(&mut self) {
         let Some(input_sampled) = self.unrendered.take() else { return };
+        let _frame = tactus_profiler::render_frame();
         self.reclaim();
         let (Some(mut packet), started) = (self.free.pop(), Instant::now()) else { return };
         // A spare packet may lie unused for long, and would keep dropped models in memory.
