@@ -20,6 +20,9 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(3);
 /// Errors in a row, with no samples taken between them, after which a device is failing.
 pub(super) const LONGEST_RUN: u32 = 32;
 
+/// Time for the keeper to tell cpal to stop, which a real-time thread that spun might not leave it.
+const CLOSING: Duration = Duration::from_millis(2);
+
 /// The atomics are relaxed: none publishes anything else, and a wake-up follows each that must be
 /// acted on.
 #[derive(Default)]
@@ -84,8 +87,9 @@ impl ErrorWatch {
     }
 
     pub fn handle(&mut self, error: ErrorKind) {
-        if self.judge(error, Instant::now()) && !self.health.closing.load(Relaxed) {
-            self.health.held.park(None);
+        let now = Instant::now();
+        if self.judge(error, now) {
+            self.health.held.park(self.health.closing.load(Relaxed).then_some(now + CLOSING));
         }
     }
 
