@@ -105,6 +105,7 @@ impl File {
         let line = error.line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
         let hint = match line {
             _ if line.contains(['“', '”', '‘', '’']) => "; use straight quotes",
+            _ if line.starts_with("```") => "; remove the Markdown fence",
             _ if line.contains('\0') => "; save the file as UTF-8",
             _ if line.contains('\r') => "; end lines with LF or CRLF",
             _ if line.contains('\u{a0}') => "; use ordinary spaces, not no-break ones",

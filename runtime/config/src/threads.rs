@@ -36,11 +36,11 @@ fn configure_role(config: &mut ThreadConfig, role: Role, table: &mut Table) -> R
     let allowed = |&priority: &Priority| priority != Priority::Realtime || role == Role::Audio;
     let priorities: Vec<_> = Priority::ALL.into_iter().filter(allowed).collect();
     table.read("cores", &mut wishes.cores, cores)?;
-    table.read("priority", &mut wishes.priority, |value| match value.text() {
-        Some("realtime") if role != Role::Audio => {
-            Err(value.refuse("only audio may be real-time; the nearest choice is \"high\""))
+    table.read("priority", &mut wishes.priority, |value| {
+        if value.is("realtime") && role != Role::Audio {
+            return Err(value.refuse("only audio may be real-time; the nearest choice is \"high\""));
         }
-        _ => value.choice(&priorities, Priority::name),
+        value.choice(&priorities, Priority::name)
     })?;
     if role != Role::Window {
         let sizes = ThreadConfig::STACK_SIZES;
@@ -54,7 +54,7 @@ fn configure_role(config: &mut ThreadConfig, role: Role, table: &mut Table) -> R
 }
 
 fn cores(value: &Value) -> Result<Cores> {
-    if let Some((_, kind)) = KINDS_OF_CORE.into_iter().find(|kind| Some(kind.0) == value.text()) {
+    if let Some((_, kind)) = KINDS_OF_CORE.into_iter().find(|kind| value.is(kind.0)) {
         return Ok(kind);
     }
     if let Some(number) = value.integer() {
@@ -76,6 +76,10 @@ fn cores(value: &Value) -> Result<Cores> {
 fn reserve(value: &Value) -> Result<Reserve> {
     if value.integer().is_some() {
         value.whole(0..=MOST_CPUS).map(Reserve::Count)
+    } else if let Some(number) = value.text().and_then(|text| text.trim().parse::<usize>().ok()) {
+        let advice =
+            format!("that is ambiguous; write {number} for a count, or [{number}] for a CPU");
+        Err(value.refuse(advice))
     } else {
         cpus(value).map(Reserve::Cpus)
     }

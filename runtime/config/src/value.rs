@@ -53,6 +53,11 @@ impl<'a> Value<'a> {
         self.raw().as_str()
     }
 
+    /// Whether it is `word`, in any case.
+    pub(crate) fn is(&self, word: &str) -> bool {
+        self.text().is_some_and(|text| text.trim().eq_ignore_ascii_case(word))
+    }
+
     pub(crate) fn integer(&self) -> Option<i128> {
         let integer = self.raw().as_integer()?;
         i128::from_str_radix(integer.as_str(), integer.radix()).ok()
@@ -91,10 +96,10 @@ impl<'a> Value<'a> {
         self.raw().as_bool().ok_or_else(|| self.refuse("must be true or false, with no quotes"))
     }
 
-    /// One of `choices`, by its `name`.
+    /// One of `choices`, by its `name` in any case.
     pub fn choice<T: Clone>(&self, choices: &[T], name: impl Fn(T) -> &'static str) -> Result<T> {
         let names: Vec<_> = choices.iter().cloned().map(name).collect();
-        match names.iter().position(|&name| Some(name) == self.text()) {
+        match names.iter().position(|name| self.is(name)) {
             Some(at) => Ok(choices[at].clone()),
             None => Err(self.refuse(format_args!("must be one of {}", self.offer(&names)))),
         }

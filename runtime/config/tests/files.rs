@@ -13,7 +13,7 @@ max_workers = 6
 reserved_cores = "6-7"
 smt = true
 pin = false
-spin = "brief"
+spin = "Brief"
 
 [worker]
 cores = [4, "0-2"]
@@ -131,6 +131,8 @@ fn a_mistake_gives_file_line_cause_and_the_nearest_choice() {
         ("[io]\nstack_size = 'NaN b'", 2, "256 KiB to 1 GiB"),
         ("\n[gpu]\ncores = [1, 12]", 3, "CPU 12, which does not exist here"),
         ("gpu.cores = [1]\nlinux.gpu.cores = '6-9'", 2, "are 0-7, and the nearest is 7"),
+        ("reserved_cores = '1'", 1, "1 for a count, or [1] for a CPU"),
+        ("```toml\nworkers = 1\n```", 1, "Markdown fence"),
         ("reserved_cores = '0-7'", 1, "leave at least one"),
         ("\nspin = never", 2, "goes in quotes"),
         ("spin = “never”", 1, "straight quotes"),

@@ -30,7 +30,7 @@ pub(crate) fn report(spec: &ThreadSpec, refused: Refused, cause: &io::Error) -> 
     let (kind, text) = match refused {
         Refused::Pin => {
             let cpus = cpu_list::format(spec.cpus.as_deref().unwrap_or_default());
-            let remedy = "add those CPUs to the process's affinity, or set `pin = false`";
+            let remedy = "add them to the process's affinity, or leave the thread unpinned";
             (Priority::ALL.len(), format!("pinning to CPUs {cpus}: {cause}. To mend it, {remedy}"))
         }
         Refused::Priority { granted } => {

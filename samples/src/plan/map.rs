@@ -47,7 +47,6 @@ impl Planned {
             let key = (std::cmp::Reverse(core.class), core.package, core.cache);
             groups.entry(key).or_default().push(self.cell(core));
         }
-        let width = groups.values().flatten().map(String::len).max().unwrap_or(0);
         for ((class, package, cache), cells) in groups {
             let kind = match self.topology.performance_class() {
                 0 => "Cores".into(),
@@ -55,6 +54,10 @@ impl Planned {
                 _ => format!("Efficiency cores, class {},", class.0),
             };
             writeln!(f, "{kind} of package {package}, sharing cache {cache}")?;
+            // One crowded core should not widen all the others.
+            let mut widths: Vec<_> = cells.iter().map(String::len).collect();
+            widths.sort_unstable();
+            let width = widths[widths.len() * 7 / 8];
             for row in cells.chunks(((COLUMNS - 1) / (width + 3)).max(1)) {
                 let boxes: String = row.iter().map(|cell| format!(" [{cell:width$}]")).collect();
                 writeln!(f, " {boxes}")?;

@@ -2,6 +2,7 @@
 
 use super::Cores;
 use super::planner::{Area, Planner};
+use crate::topology::cpus_of;
 use crate::{Core, Role, ThreadSpec};
 
 pub(super) struct FrameThreads {
@@ -35,7 +36,7 @@ impl Planner<'_> {
 
         let has_list = matches!(self.config.coordinator.cores, Some(Cores::Cpus(_)));
         let area = if pinned(Role::Coordinator) && !has_list {
-            Area::new(vec![home.clone()], "on its fastest core, as it runs a frame's serial parts")
+            Area::new(vec![home.clone()], "on a fastest core, as it runs a frame's serial parts")
         } else {
             let fastest = self.free.iter().filter(|core| core.class == self.free[0].class);
             let why = "on the fastest cores, as it runs a frame's serial parts";
@@ -60,6 +61,18 @@ impl Planner<'_> {
             fills_cores,
             why_so_many,
         }
+    }
+
+    /// The efficiency CPUs, if a frame thread may be on one while another has a faster core.
+    pub(super) fn slow_cpus(&self, frame: &FrameThreads) -> Vec<usize> {
+        let slow = cpus_of(self.topology.cores.iter().filter(|core| self.is_slow(core)));
+        let may_be_slow = |thread: &ThreadSpec| {
+            thread.cpus.as_ref().is_none_or(|cpus| cpus.iter().any(|cpu| slow.contains(cpu)))
+        };
+        let has_choice = frame.fast > 0 && frame.width > 1 && !frame.workers.is_empty();
+        let is_mixed =
+            has_choice && frame.workers.iter().chain([&frame.coordinator]).any(may_be_slow);
+        if is_mixed && self.platform.has_affinity() { slow } else { Vec::new() }
     }
 
     fn own_seat(&self, seat: &Core) -> Area {

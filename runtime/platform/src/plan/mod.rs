@@ -83,9 +83,7 @@ impl ThreadPlan {
             reasons.push(format!("Reserved CPUs: {cpus}, for the roles that ask for them."));
         }
 
-        let has_slow_threads = (1..threads.min(frame.width)).contains(&frame.fast);
-        let slow_cores = topology.cores.iter().filter(|core| planner.is_slow(core));
-        let slow_cpus = cpus_of(slow_cores.filter(|_| has_slow_threads && platform.has_affinity()));
+        let slow_cpus = planner.slow_cpus(&frame);
         if !slow_cpus.is_empty() {
             reasons.push(format!(
                 "Slow CPUs: {}. They share loops, and take a Critical job only if no faster core does.",

@@ -79,6 +79,8 @@ fn nothing_is_pinned_on_a_phone() {
             || thread.name == "relief")
     );
     assert_eq!((plan.workers.len(), plan.spin, plan.slow_cpus), (8, Spin::Brief, vec![5, 6, 7, 8]));
+    // Even a few unpinned threads may find themselves on slow cores.
+    assert_eq!(with_workers(&laptop(), Platform::Android, 1).slow_cpus, [8, 9, 10, 11]);
 }
 
 #[test]
