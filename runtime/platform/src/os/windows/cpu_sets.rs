@@ -70,3 +70,22 @@ fn process_mask() -> Option<Vec<usize>> {
     let group = group_affinity().ok().filter(|_| process != system)?.Group;
     Some(processor_groups::from_affinity(group, process as u64))
 }
+
+#[cfg(test)]
+mod tests {
+    use windows_sys::Win32::System::Threading::{
+        ALL_PROCESSOR_GROUPS, GetActiveProcessorCount, SetProcessAffinityMask,
+    };
+
+    use super::*;
+
+    #[test]
+    fn every_active_cpu_is_found_until_the_process_is_confined() {
+        // SAFETY: it takes one integer.
+        let active = unsafe { GetActiveProcessorCount(ALL_PROCESSOR_GROUPS) };
+        assert_eq!(topology().unwrap().cpus().len(), active as usize);
+        // SAFETY: the pseudo-handle is always valid.
+        check(unsafe { SetProcessAffinityMask(GetCurrentProcess(), 1) }).unwrap();
+        assert_eq!(topology().unwrap().cpus().len(), 1);
+    }
+}
