@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Resource, Rlimit, Uid, setrlimit};
-use tactus_platform::{Priority, Role, ThreadSpec, adopt, on_refusal};
+use tactus_platform::{Priority, Role, ThreadSpec, adopt, lend_priority, on_refusal};
 
 use crate::support::*;
 
@@ -17,6 +17,13 @@ fn become_player(rtprio: u64, nice: u64) -> bool {
         rustix::thread::set_thread_uid(Uid::from_raw(65534)).unwrap();
     }
     able("raise resource limits", limited.is_ok())
+}
+
+/// Spins for as long as the calling thread is real-time, within reason.
+fn policies_around_a_spin() -> (i32, i32) {
+    let (first, began) = (schedule().0, Instant::now());
+    while schedule().0 == ROUND_ROBIN && began.elapsed() < Duration::from_secs(5) {}
+    (first, schedule().0)
 }
 
 #[test]
@@ -46,10 +53,11 @@ fn no_thread_or_process_inherits_a_raised_priority() {
 fn a_librarys_thread_can_be_given_the_audio_threads_priority() {
     let audio = ThreadSpec::new("audio", Role::Audio);
     let callback = audio.named("callback");
-    let ((own, adopted), _) = on(audio, || {
-        (schedule(), std::thread::spawn(|| (adopt(callback), schedule()).1).join().unwrap())
+    let ((policy, adopted), report) = on(audio, || {
+        let adopted = || (adopt(callback).report().priority, schedule().0);
+        (schedule().0, std::thread::spawn(adopted).join().unwrap())
     });
-    assert_eq!(own, adopted);
+    assert_eq!(adopted, (report.priority, policy));
 }
 
 #[test]
@@ -61,14 +69,40 @@ fn a_realtime_thread_that_never_pauses_becomes_ordinary() {
     }
     // The second shows that the guard is not used up.
     for _ in 0..2 {
-        let ((first, last), report) = on(at(Priority::Realtime), || {
-            let (first, began) = (schedule(), Instant::now());
-            while schedule().0 == ROUND_ROBIN && began.elapsed() < Duration::from_secs(5) {}
-            (first.0, schedule().0)
-        });
+        let ((first, last), report) = on(at(Priority::Realtime), policies_around_a_spin);
         assert_eq!((first, last, report.priority), (ROUND_ROBIN, ORDINARY, Priority::Normal));
         assert!(report.refused.unwrap().contains("never paused"));
     }
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn so_does_one_that_was_lent_its_priority_and_blocks_signals() {
+    if !is_own_process() {
+        return if may_go_realtime() {
+            rerun(&[])
+        };
+    }
+    let gate = std::sync::Arc::new(std::sync::Barrier::new(2));
+    let theirs = gate.clone();
+    let library = std::thread::Builder::new().name("library".into()).spawn(move || {
+        // SAFETY: a `sigset_t` is a bit set, which the call only reads.
+        unsafe {
+            let all = [u8::MAX; size_of::<libc::sigset_t>()];
+            libc::pthread_sigmask(
+                libc::SIG_BLOCK,
+                &std::mem::transmute::<[u8; _], libc::sigset_t>(all),
+                std::ptr::null_mut(),
+            );
+        }
+        theirs.wait();
+        theirs.wait();
+        policies_around_a_spin()
+    });
+    gate.wait();
+    on(at(Priority::Realtime), || lend_priority("library")).0.unwrap();
+    gate.wait();
+    assert_eq!(library.unwrap().join().unwrap(), (ROUND_ROBIN, ORDINARY));
 }
 
 #[test]

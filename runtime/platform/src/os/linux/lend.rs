@@ -5,8 +5,8 @@ use std::{fs, io};
 use rustix::process::{Pid, getpriority_process, setpriority_process};
 use rustix::thread::gettid;
 
-use super::check;
-use super::priority::policy_of;
+use super::priority::{policy_of, set_policy};
+use super::{check, realtime};
 
 /// Gives the calling thread's priority to each thread of this process that is called `name`.
 ///
@@ -19,13 +19,12 @@ pub fn lend_priority(name: &str) -> io::Result<()> {
     check(unsafe { libc::syscall(libc::SYS_sched_getparam, 0, &raw mut level) })?;
     for task in fs::read_dir("/proc/self/task")?.flatten() {
         if fs::read_to_string(task.path().join("comm")).is_ok_and(|comm| comm.trim_end() == name)
-            && let Some(id) = task.file_name().to_str().and_then(|id| id.parse::<i32>().ok())
+            && let Some(thread) =
+                task.file_name().to_str().and_then(|id| Pid::from_raw(id.parse().ok()?))
         {
-            // SAFETY: as above, but the call only reads it.
-            check(unsafe {
-                libc::syscall(libc::SYS_sched_setscheduler, id, policy, &raw const level)
-            })?;
-            setpriority_process(Pid::from_raw(id), nice)?;
+            realtime::watch(thread);
+            set_policy(thread, policy, level)?;
+            setpriority_process(Some(thread), nice)?;
         }
     }
     Ok(())

@@ -55,11 +55,12 @@ pub(super) fn policy_of(thread: Pid) -> Option<c_int> {
     (policy >= 0).then_some(policy as c_int)
 }
 
-/// Sets the calling thread's policy. It keeps `SCHED_RESET_ON_FORK`, which only root may clear.
-pub(super) fn set_policy(policy: c_int, level: c_int) -> io::Result<()> {
-    let policy = policy | policy_of(gettid()).unwrap_or(0) & SCHED_RESET_ON_FORK;
+/// Sets `thread`'s policy. It keeps `SCHED_RESET_ON_FORK`, which only root may clear.
+pub(super) fn set_policy(thread: Pid, policy: c_int, level: c_int) -> io::Result<()> {
+    let policy = policy | policy_of(thread).unwrap_or(0) & SCHED_RESET_ON_FORK;
+    let id = thread.as_raw_pid();
     // SAFETY: the kernel's `sched_param` is one integer, which the call only reads.
-    check(unsafe { libc::syscall(libc::SYS_sched_setscheduler, 0, policy, &raw const level) })
+    check(unsafe { libc::syscall(libc::SYS_sched_setscheduler, id, policy, &raw const level) })
 }
 
 fn set_nice(nice: i32) -> io::Result<()> {
@@ -69,7 +70,7 @@ fn set_nice(nice: i32) -> io::Result<()> {
 /// Goes as far toward `nice` as `RLIMIT_NICE` allows. It is an error only if that is nowhere.
 fn raise(nice: i32) -> io::Result<()> {
     let nice = nice.min(NORMAL.nice);
-    set_policy(SCHED_OTHER | SCHED_RESET_ON_FORK, 0)?;
+    set_policy(gettid(), SCHED_OTHER | SCHED_RESET_ON_FORK, 0)?;
     set_nice(nice).or_else(|refusal| {
         let limit = getrlimit(Resource::Nice).current;
         best_within(limit, nice, NORMAL.nice).map_or(Err(refusal), set_nice)
@@ -84,8 +85,9 @@ fn best_within(limit: Option<u64>, wanted: i32, normal: i32) -> Option<i32> {
 }
 
 /// Leaves real-time or idle, and any raised nice value. A signal handler may call it.
-pub(super) fn become_ordinary() -> io::Result<()> {
-    set_policy(SCHED_OTHER, 0).and_then(|()| set_nice(NORMAL.nice))
+pub(super) fn become_ordinary(thread: Pid) -> io::Result<()> {
+    set_policy(thread, SCHED_OTHER, 0)?;
+    Ok(setpriority_process(Some(thread), NORMAL.nice)?)
 }
 
 fn become_realtime() -> io::Result<()> {
@@ -99,10 +101,10 @@ fn become_realtime() -> io::Result<()> {
 pub(crate) fn set_priority(priority: Priority) -> (Priority, io::Result<()>) {
     let (normal, current) = (*NORMAL, || Schedule::of(gettid()).unwrap_or(*NORMAL));
     let outcome = match priority {
-        Priority::Idle => set_policy(SCHED_IDLE, 0),
+        Priority::Idle => set_policy(gettid(), SCHED_IDLE, 0),
         Priority::Low => set_nice(normal.nice + LOW_NICE_STEP),
         Priority::Normal if current() == normal => Ok(()),
-        Priority::Normal => become_ordinary(),
+        Priority::Normal => become_ordinary(gettid()),
         Priority::High => raise(HIGH_NICE),
         Priority::Realtime => become_realtime().or_else(|refusal| {
             let raised = raise(AUDIO_NICE);
