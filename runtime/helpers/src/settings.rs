@@ -33,9 +33,10 @@ impl Settings {
             background: plan.background.iter().enumerate().map(beside).collect(),
             relief: ThreadSpec {
                 priority: Priority::Normal,
-                ..ThreadSpec::new("helper-relief", Role::Background)
+                role: Role::Background,
+                ..plan.relief.as_ref().unwrap_or(&plan.io).named("helper-relief")
             },
-            supervisor: ThreadSpec::new("supervisor", Role::Io),
+            supervisor: plan.io.named("supervisor"),
             limits: Limits::default(),
             arguments: std::env::args_os().skip(1).collect(),
             on_run: None,

@@ -73,6 +73,7 @@ pub use {
 #[doc = include_str!("../../../docs/frame.md")]
 #[doc = include_str!("../../../docs/profiling.md")]
 #[doc = include_str!("../../../docs/sound.md")]
+#[doc = include_str!("../../../docs/threads.md")]
 struct Manual;
 
 /// What most games use.
