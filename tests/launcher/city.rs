@@ -13,9 +13,9 @@ fn van_yellow([r, g, b]: [i32; 3]) -> bool {
     r > 130 && g > 100 && b < 60
 }
 
-/// Sharp changes along the rows of the upper left, where a loaded block has windows.
+/// Sharp changes along the rows of the right side, where a loaded block has windows.
 fn detail(picture: &RgbImage) -> usize {
-    let wall = crop_imm(picture, 0, 150, 400, 150).to_image();
+    let wall = crop_imm(picture, 880, 225, 400, 100).to_image();
     wall.as_raw().array_windows::<13>().step_by(3).filter(|it| it[0].abs_diff(it[12]) > 40).count()
 }
 
@@ -94,11 +94,11 @@ fn the_picture_shows_textured_blocks_and_a_broken_one_is_reported_and_replaced()
     let (whole, stderr) = play();
     assert!(stderr.contains("building the city") && share(&whole, van_yellow) > 0.005);
 
-    let texture = "cache/tactus/city-1/block-9-9.png";
+    let texture = "cache/tactus/city-1/block-10-9.png";
     folder.write(texture, "not a picture");
     let (broken, stderr) = play();
     assert!(
-        stderr.contains("block-9-9.gltf") && stderr.contains("neither PNG nor JPEG"),
+        stderr.contains("block-10-9.gltf") && stderr.contains("neither PNG nor JPEG"),
         "{stderr}"
     );
     assert!(detail(&whole) > 4 * detail(&broken), "{} and {}", detail(&whole), detail(&broken));
@@ -121,7 +121,7 @@ fn a_player_drives_and_teleports_while_a_changed_texture_reloads() {
     let game = desktop.focus(game.env("XDG_CACHE_HOME", desktop.folder.path("cache")));
     sees("the street is drawn", &|screen| detail(screen) > 500 && magenta(screen) == 0.0);
 
-    let texture = desktop.folder.path("cache/tactus/city-1/block-9-9.png");
+    let texture = desktop.folder.path("cache/tactus/city-1/block-10-9.png");
     RgbImage::from_pixel(4, 4, [255, 0, 255].into()).save(texture).unwrap();
     sees("the new texture shows", &|screen| magenta(screen) > 0.05);
     desktop.xdotool("key t");

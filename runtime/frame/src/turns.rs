@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use tactus_jobs::lock::Mutex;
-use tactus_jobs::{Handle, Promise, Tier, outside_promise};
+use tactus_jobs::{Handle, Promise, outside_promise};
 
 use crate::Backlog;
 
@@ -11,7 +11,7 @@ use crate::Backlog;
 ///
 /// With hundreds of long tasks in the scheduler's queue, each stage of one would wait behind a
 /// stage of all the others. Tasks that first await a turn keep that queue short, and finish in
-/// order. One that is raised above Background gets its turn at once.
+/// order. One that is raised above Background, or that a thread waits for, gets its turn at once.
 #[derive(Clone)]
 pub struct Turns(Arc<Mutex<Line>>);
 
@@ -25,7 +25,7 @@ struct Line {
 pub struct Turn(Turns);
 
 impl Turns {
-    /// At most `most` turns will be out at once, apart from those of raised tasks.
+    /// At most `most` turns will be out at once, apart from pressing ones.
     pub fn new(most: usize) -> Self {
         Self(Arc::new_cyclic(|line: &Weak<_>| {
             let line = line.clone();
@@ -38,7 +38,7 @@ impl Turns {
     /// Joins the line. Dropping the handle leaves it.
     #[track_caller]
     pub fn take(&self) -> Handle<Turn> {
-        // Waiting raises the handle, and a raised one is granted at once, so a job may block on it.
+        // A job may block on it, since that makes it pressing, and so has it granted.
         let (promise, handle) = outside_promise("wait for a turn");
         self.0.lock().waiting.push(promise.demand(), promise);
         self.grant();
@@ -53,8 +53,11 @@ impl Turns {
 
     fn next(&self) -> Option<Promise<Turn>> {
         let mut line = self.0.lock();
-        let may_start = line.waiting.most_urgent()? > Tier::Background || line.taken < line.most;
-        let next = may_start.then(|| line.waiting.pop())??;
+        let next = line.waiting.pop()?;
+        if line.taken >= line.most && !next.demand().is_pressing() {
+            line.waiting.put_back(next);
+            return None;
+        }
         line.taken += 1;
         Some(next.work)
     }

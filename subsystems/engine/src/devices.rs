@@ -77,7 +77,6 @@ impl Devices {
     }
 }
 
-/// Call it on a thread that is not pinned, whose CPUs the helpers inherit.
 pub(crate) fn start_helpers(plan: &ThreadPlan, jobs: &Jobs) -> Result<Helpers> {
     let mut settings = tactus_helpers::Settings::new(plan);
     settings.supervisor = plan.io.named("supervisor");

@@ -127,13 +127,13 @@ impl Disk {
         if self.queued.most_urgent() < self.running.most_urgent() {
             return false;
         }
-        let Some(next) = self.queued.pop() else { return false };
+        let Some(mut next) = self.queued.pop() else { return false };
         let demand = next.demand().clone();
         if next.work.places.iter().any(|place| self.writes.advance_through(place)) {
             self.queued.put_back(next);
             return true;
         }
-        let lease = |bytes| self.flight.lease(bytes, demand.tier(), &self.doorbell);
+        let lease = |bytes| self.flight.lease(bytes, &demand, &self.doorbell);
         let Some(lease) = next.work.reading.measure().map(lease).transpose() else {
             self.queued.put_back(next);
             return false;

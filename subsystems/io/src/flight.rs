@@ -5,42 +5,45 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use tactus_frame::Doorbell;
-use tactus_jobs::Tier;
+use tactus_jobs::Demand;
 
-/// How many bytes Background reads may have in flight: 128 MiB. Raised reads may have twice that,
-/// so that they do not wait for Background work. A larger read runs when no other is in flight.
+/// How many bytes reads may have in flight: 128 MiB. Pressing reads have that much again to
+/// themselves, so that they never wait for Background work. A larger read runs alone.
 pub const BYTES_IN_FLIGHT: u64 = 128 << 20;
 
-/// Relaxed: it guards no data. Only the file thread adds to it, and the doorbell orders a
+/// The bytes of ordinary reads, and of pressing ones.
+///
+/// Relaxed: they guard no data. Only the file thread adds to them, and the doorbell orders a
 /// subtraction before that thread's next look.
 #[derive(Clone, Default)]
-pub(crate) struct Flight(Arc<AtomicU64>);
+pub(crate) struct Flight(Arc<[AtomicU64; 2]>);
 
 /// Keeps the bytes of a [`Batch`](crate::Batch) counted as in flight until it is dropped.
 pub struct Lease {
     bytes: u64,
+    account: usize,
     flight: Flight,
     doorbell: Doorbell,
 }
 
 impl Flight {
     pub(crate) fn bytes(&self) -> u64 {
-        self.0.load(Relaxed)
+        self.0.iter().map(|bytes| bytes.load(Relaxed)).sum()
     }
 
-    pub(crate) fn lease(&self, bytes: u64, tier: Tier, doorbell: &Doorbell) -> Option<Lease> {
-        let limit = BYTES_IN_FLIGHT * if tier == Tier::Background { 1 } else { 2 };
-        let in_use = self.bytes();
-        (in_use == 0 || in_use + bytes <= limit).then(|| {
-            self.0.fetch_add(bytes, Relaxed);
-            Lease { bytes, flight: self.clone(), doorbell: doorbell.clone() }
+    pub(crate) fn lease(&self, bytes: u64, demand: &Demand, doorbell: &Doorbell) -> Option<Lease> {
+        let account = usize::from(demand.is_pressing());
+        let in_use = self.0[account].load(Relaxed);
+        (in_use == 0 || in_use + bytes <= BYTES_IN_FLIGHT).then(|| {
+            self.0[account].fetch_add(bytes, Relaxed);
+            Lease { bytes, account, flight: self.clone(), doorbell: doorbell.clone() }
         })
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.flight.0.fetch_sub(self.bytes, Relaxed);
+        self.flight.0[self.account].fetch_sub(self.bytes, Relaxed);
         self.doorbell.ring();
     }
 }

@@ -18,8 +18,8 @@ pub(crate) const PIECE: u64 = 256 << 10;
 pub struct Batch {
     /// The files.
     pub paths: Vec<PathBuf>,
-    /// A folder that each must be inside, once links are followed.
-    pub inside: Option<PathBuf>,
+    /// If there are any, each file must be inside one of these folders once links are followed.
+    pub inside: Vec<PathBuf>,
     /// The most that they may hold together.
     pub most_bytes: u64,
 }
@@ -27,7 +27,7 @@ pub struct Batch {
 impl Batch {
     /// One file, wherever it is.
     pub fn of(path: impl Into<PathBuf>) -> Self {
-        Self { paths: vec![path.into()], inside: None, most_bytes: LARGEST_FILE }
+        Self { paths: vec![path.into()], inside: Vec::new(), most_bytes: LARGEST_FILE }
     }
 }
 
@@ -39,11 +39,12 @@ pub(crate) struct Reading {
     contents: Vec<Vec<u8>>,
     open: Option<Take<File>>,
     total: u64,
+    measured: Option<u64>,
 }
 
 impl Reading {
     pub(crate) fn new(batch: Batch, range: Range<u64>) -> Self {
-        Self { batch, range, contents: Vec::new(), open: None, total: 0 }
+        Self { batch, range, contents: Vec::new(), open: None, total: 0, measured: None }
     }
 
     pub(crate) fn paths(&self) -> &[PathBuf] {
@@ -51,11 +52,13 @@ impl Reading {
     }
 
     /// Checks every file without reading any, and returns how many bytes they will give.
-    pub(crate) fn measure(&self) -> Result<u64, IoError> {
-        self.batch.paths.iter().try_fold(0, |total, path| {
+    pub(crate) fn measure(&mut self) -> Result<u64, IoError> {
+        let add = |total, path: &PathBuf| {
             let sum = self.size(path).and_then(|size| self.check(size, total + size));
             sum.map_err(|cause| IoError::Read { path: path.clone(), cause })
-        })
+        };
+        let bytes = self.measured.map_or_else(|| self.batch.paths.iter().try_fold(0, add), Ok)?;
+        Ok(*self.measured.insert(bytes))
     }
 
     /// Reads one piece, and returns the contents once they are whole.
@@ -96,11 +99,12 @@ impl Reading {
 
     /// Opens nothing: a pipe with no writer would block the thread for good.
     fn size(&self, path: &Path) -> io::Result<u64> {
-        if let Some(folder) = &self.batch.inside
-            && !fs::canonicalize(path)?.starts_with(fs::canonicalize(folder)?)
-        {
-            let why = format!("it leads outside {}", folder.display());
-            return Err(io::Error::new(ErrorKind::PermissionDenied, why));
+        if let Some(first) = self.batch.inside.first() {
+            let real = fs::canonicalize(path)?;
+            if !self.batch.inside.iter().flat_map(fs::canonicalize).any(|it| real.starts_with(it)) {
+                let why = format!("it leads outside {}", first.display());
+                return Err(io::Error::new(ErrorKind::PermissionDenied, why));
+            }
         }
         let metadata = fs::metadata(path)?;
         if metadata.is_dir() {

@@ -90,7 +90,7 @@ fn a_batch_keeps_to_its_folder_and_its_size() {
     std::os::unix::fs::symlink("../secret", inner.join("far")).unwrap();
     let read = |names: &[&str], most_bytes| {
         let paths = names.iter().map(|name| inner.join(name)).collect();
-        let read = thread.io().read_batch(Batch { paths, inside: Some(inner.clone()), most_bytes });
+        let read = thread.io().read_batch(Batch { paths, inside: vec![inner.clone()], most_bytes });
         read.wait().map(|(contents, _)| contents.concat()).map_err(|why| why.to_string())
     };
     assert_eq!(read(&["a", "near"], 8).unwrap(), b"fourfour");

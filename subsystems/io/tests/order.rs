@@ -110,6 +110,19 @@ fn reads_wait_for_room_unless_they_are_raised_or_small() {
 }
 
 #[test]
+fn a_read_that_is_waited_for_passes_a_huge_lease_whatever_the_waiters_tier() {
+    let (_thread, io, folder) = start();
+    let _held =
+        block_on(io.read_batch(Batch::of(sparse(&folder, "huge", BYTES_IN_FLIGHT * 3)))).unwrap();
+    io.read("Cargo.toml").wait().unwrap();
+    let jobs = tactus_jobs::Jobs::new().unwrap();
+    assert!(
+        block_on(jobs.run(Tier::Background, "waits", move || io.read("Cargo.toml").wait().is_ok()))
+            .unwrap()
+    );
+}
+
+#[test]
 fn stopping_finishes_the_writes() {
     let (thread, io, folder) = start();
     let path = folder.path().join("save");

@@ -7,13 +7,13 @@ use std::task::{Wake, Waker};
 
 use tactus_jobs::{Demand, Tier};
 
-/// Orders work by the tier of its handle, and within a tier by age. It follows handles that are
-/// raised or lowered, and drops the work of those that are cancelled.
+/// Orders work by the tier of its handle, then puts [pressing](Demand::is_pressing) work first, and
+/// then goes by age. It follows handles that change, and drops the work of cancelled ones.
 ///
 /// Every call takes logarithmic time.
 pub struct Backlog<W> {
     waiting: BTreeMap<Ticket, Waiting<W>>,
-    order: BTreeSet<(Reverse<Tier>, Ticket)>,
+    order: BTreeSet<(Reverse<Urgency>, Ticket)>,
     changes: Arc<Changes>,
     next_ticket: Ticket,
 }
@@ -23,12 +23,14 @@ pub struct Waiting<W> {
     /// What was pushed.
     pub work: W,
     demand: Demand,
-    /// The tier under which it is filed.
-    tier: Tier,
+    /// That under which it is filed.
+    urgency: Urgency,
     ticket: Ticket,
 }
 
 type Ticket = u64;
+/// A tier, and whether the work is pressing.
+type Urgency = (Tier, bool);
 
 struct Changes {
     tickets: Mutex<Vec<Ticket>>,
@@ -70,7 +72,7 @@ impl<W> Backlog<W> {
         let ticket = self.next_ticket;
         self.next_ticket += 1;
         demand.watch(Waker::from(Arc::new(Watch(ticket, self.changes.clone()))));
-        self.put_back(Waiting { work, demand, tier: Tier::Background, ticket });
+        self.put_back(Waiting { work, demand, urgency: (Tier::Background, false), ticket });
     }
 
     /// Takes the oldest work of the highest tier.
@@ -93,14 +95,14 @@ impl<W> Backlog<W> {
                 self.put_back(waiting);
             }
         }
-        self.order.first().map(|&(Reverse(tier), _)| tier)
+        self.order.first().map(|&(Reverse((tier, _)), _)| tier)
     }
 
     /// Returns unfinished work to the place that its age and present tier give it.
     pub fn put_back(&mut self, mut waiting: Waiting<W>) {
         if !waiting.demand.is_cancelled() {
-            waiting.tier = waiting.demand.tier();
-            self.order.insert((Reverse(waiting.tier), waiting.ticket));
+            waiting.urgency = (waiting.demand.tier(), waiting.demand.is_pressing());
+            self.order.insert((Reverse(waiting.urgency), waiting.ticket));
             self.waiting.insert(waiting.ticket, waiting);
         }
     }
@@ -117,7 +119,7 @@ impl<W> Backlog<W> {
 
     fn take(&mut self, ticket: Ticket) -> Option<Waiting<W>> {
         let waiting = self.waiting.remove(&ticket)?;
-        self.order.remove(&(Reverse(waiting.tier), ticket));
+        self.order.remove(&(Reverse(waiting.urgency), ticket));
         Some(waiting)
     }
 }

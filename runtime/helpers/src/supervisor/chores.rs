@@ -46,10 +46,10 @@ impl Chores {
         self.unfinished.is_empty()
     }
 
-    /// Does the chores that are urgent, or that a scheduler which has stopped will never do.
+    /// Does the chores that are pressing, or that a scheduler which has stopped will never do.
     pub fn review(&mut self) {
         self.unfinished.retain(|chore| {
-            if chore.demand.tier() == Tier::Background && !chore.task.is_done() {
+            if !chore.demand.is_pressing() && !chore.task.is_done() {
                 return true;
             }
             // If it is locked, a background thread is taking it.

@@ -20,6 +20,7 @@ tests![
     a_result_can_be_sent_on,
     a_buffer_serialises_outside_calls_too,
     a_large_input_is_not_serialised_by_its_caller,
+    every_background_thread_may_wait_for_a_large_call,
     the_schedulers_functions_are_harmless_in_a_helper,
     a_panic_is_an_error_and_spares_the_helper,
     an_unknown_function_is_an_error,
@@ -194,6 +195,18 @@ fn a_large_input_is_not_serialised_by_its_caller() {
         let is_frame_thread = |name: &&String| *name == "coordinator" || name.starts_with("worker");
         assert!((1..=4 << 10).contains(&threads.iter().filter(is_frame_thread).count()));
     }
+}
+
+fn every_background_thread_may_wait_for_a_large_call() {
+    let game = Game::start(settings(1));
+    let wait = |_| {
+        let (caller, cargo) =
+            (game.caller(), Cargo { text: "x".repeat(100_000), ..Cargo::default() });
+        let call = async move { caller.call(Tier::Background, ECHO, cargo).wait() };
+        game.jobs.spawn(Tier::Background, "waits", call)
+    };
+    let waiters: Vec<_> = (0..2 * game.jobs.threads().count()).map(wait).collect();
+    waiters.into_iter().for_each(|waiter| assert_eq!(finish(waiter).unwrap().text.len(), 100_000));
 }
 
 fn the_schedulers_functions_are_harmless_in_a_helper() {

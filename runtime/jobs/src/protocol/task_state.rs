@@ -37,6 +37,8 @@ pub(crate) enum Note {
     Watched = 1 << 7,
     /// The task has awaited other tasks.
     Awaits = 1 << 8,
+    /// A thread has blocked until this promise is fulfilled.
+    Blocks = 1 << 9,
 }
 
 pub(crate) struct TaskState(AtomicU16);

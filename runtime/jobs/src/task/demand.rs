@@ -16,12 +16,20 @@ impl Demand {
         self.0.state.get().tier()
     }
 
+    /// Whether it is raised above Background, or a thread is blocked on it.
+    ///
+    /// Such a call must not wait for other Background work, which may need that very thread.
+    pub fn is_pressing(&self) -> bool {
+        let state = self.0.state.get();
+        state.tier() > Tier::Background || state.has(Note::Blocks)
+    }
+
     /// Whether the handle has been cancelled.
     pub fn is_cancelled(&self) -> bool {
         self.0.state.get().is_cancelled()
     }
 
-    /// Has `waker` woken at every later change of either, on the thread that makes it.
+    /// Has `waker` woken at every later change of these, on the thread that makes it.
     /// It replaces any earlier waker.
     pub fn watch(&self, waker: Waker) {
         let _earlier = lock(&self.0.links().producer).replace(waker);

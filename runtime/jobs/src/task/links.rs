@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::task::{Wake, Waker};
 
 use super::wait::Blocked;
-use super::{Task, queue};
+use super::{Runner, Task, queue};
 use crate::protocol::task_state::{Note, Snapshot};
 use crate::{Tier, lock};
 
@@ -70,6 +70,9 @@ impl Task {
         watchers.retain(|known| known.strong_count() > 0 && known.as_ptr() != Arc::as_ptr(watcher));
         watchers.push(Arc::downgrade(watcher));
         drop(watchers);
+        if matches!(self.runner, Runner::Promise) && !self.state.get().has(Note::Blocks) {
+            self.tell_producer(self.state.note(Note::Blocks));
+        }
         self.state.note(Note::Watched)
     }
 

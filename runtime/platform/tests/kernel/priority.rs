@@ -117,6 +117,17 @@ fn where_a_runaway_could_not_be_stopped_audio_is_not_realtime() {
 }
 
 #[test]
+fn under_a_limit_that_would_kill_the_game_audio_is_not_realtime() {
+    if !is_own_process() {
+        return if may_go_realtime() {
+            rerun(&["prlimit", "--rttime=0"])
+        };
+    }
+    let ((policy, _), report) = on(at(Priority::Realtime), schedule);
+    assert!(policy == ORDINARY && report.refused.unwrap().contains("RLIMIT_RTTIME"));
+}
+
+#[test]
 fn a_player_is_told_of_each_refusal_once_and_the_threads_run() {
     static TOLD: Mutex<Vec<String>> = Mutex::new(Vec::new());
     if !is_own_process() {

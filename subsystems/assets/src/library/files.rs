@@ -89,7 +89,8 @@ impl Files {
         let held: usize = source.companions.values().map(|bytes| bytes.len()).sum();
         Ok(Batch {
             paths: names.iter().map(path).collect::<Result<_, _>>()?,
-            inside: Some(Path::new(".").join(root).components().collect()),
+            // The file's own folder may be a link to a place outside the root.
+            inside: [root, folder].map(|it| Path::new(".").join(it).components().collect()).into(),
             most_bytes: COMPANION_BYTES - held as u64,
         })
     }

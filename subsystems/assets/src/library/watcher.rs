@@ -39,15 +39,21 @@ impl Watcher {
     /// Starts the watching thread from the I/O thread, whose cores and priority it inherits.
     pub(super) fn start(
         io: &Io,
-        reload: impl Fn(Arc<Record>) + Send + 'static,
+        reload: impl Fn(Arc<Record>) + Clone + Send + 'static,
     ) -> Result<Arc<Self>, AssetError> {
         let followers = Arc::new(Followers::new("asset followers", HashMap::new()));
-        let shared = followers.clone();
+        let (shared, to_io) = (followers.clone(), io.clone());
         let on_change = move |event: notify::Result<Event>| {
             // A file that was moved away is about to be replaced, or else is better kept.
             for file in event.iter().flat_map(|event| &event.paths).filter(|file| file.exists()) {
                 let records = shared.lock().get(file).cloned().unwrap_or_default();
-                records.iter().filter_map(Weak::upgrade).for_each(&reload);
+                let reload = reload.clone();
+                // Not here: it may drop the last hold on the watcher, which joins this thread.
+                let reload_all = move || {
+                    records.iter().filter_map(Weak::upgrade).for_each(reload);
+                    Ok(())
+                };
+                drop(to_io.reading(".", reload_all));
             }
         };
         let config = Config::default().with_event_kinds(CHANGES);

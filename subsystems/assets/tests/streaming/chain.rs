@@ -46,6 +46,19 @@ fn waiting_raises_the_whole_chain_past_500_queued_loads() {
 }
 
 #[test]
+fn background_jobs_may_all_wait_for_loads_that_have_no_turn() {
+    let rig = Rig::new();
+    let _jam = rig.jam();
+    let wait = |n| {
+        let note = rig.note(&format!("awaited-{n}"));
+        rig.jobs.run(Tier::Background, "waits", || note.wait().is_ok())
+    };
+    let waiters: Vec<_> = (0..2 * rig.jobs.threads().count()).map(wait).collect();
+    eventually(|| waiters.iter().all(|waiter| waiter.is_done()));
+    assert!(waiters.into_iter().all(|waiter| waiter.wait().unwrap()));
+}
+
+#[test]
 fn after_a_teleport_stale_loads_are_cancelled_and_the_nearest_come_first() {
     let rig = Rig::new();
     let jam = rig.jam();

@@ -28,5 +28,7 @@ fn a_file_reaches_all_of_its_root_and_nothing_beyond() {
     {
         std::os::unix::fs::symlink(&secret, rig.assets.resolve("models/link")).unwrap();
         assert!(include("models", "link").unwrap_err().contains("link: it leads outside"));
+        std::os::unix::fs::symlink("../mods", rig.assets.resolve("linked")).unwrap();
+        assert_eq!(include("linked", "near").unwrap(), "near");
     }
 }

@@ -27,6 +27,10 @@ static WATCHED: [AtomicI32; 8] = [const { AtomicI32::new(0) }; 8];
 
 pub(super) fn enter() -> io::Result<()> {
     static GUARDED: LazyLock<bool> = LazyLock::new(handle_overruns);
+    // The kernel kills the whole process at that limit, which some sound libraries set to zero.
+    if getrlimit(Resource::Rttime).maximum.is_some_and(|hard| hard < LONGEST_RUN_MICROS / 2) {
+        return Err(io::Error::other("RLIMIT_RTTIME is too short to be safe"));
+    }
     let allowed = getrlimit(Resource::Rtprio).current.filter(|&level| level > 0);
     let level = allowed.map_or(LEVEL, |allowed| allowed.min(LEVEL));
     // First, so that a process which may not go real-time keeps its signal and its limit.
