@@ -1,6 +1,7 @@
 //! Records a game's input, and plays it back while checking that each system does as it did.
 
 mod format;
+mod version_1;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use glam::UVec2;
 use tactus_frame::StepLog;
 use tactus_io::IoThread;
 use tactus_platform::{Role, ThreadSpec};
-use tactus_window::Input;
+use tactus_window::{ActionState, Input};
 
 use crate::{Error, Result};
 
@@ -31,7 +32,7 @@ impl Replay {
         let io = IoThread::start(ThreadSpec::new("io", Role::Io)).map_err(Error::Start)?;
         let file = io.io().read(&path).wait()?;
         let (header, steps) = format::open(&file).map_err(|cause| Error::file(&path, cause))?;
-        Ok(Self { header, steps: steps.into(), path })
+        Ok(Self { header, steps, path })
     }
 
     /// The value that the recorded game gave to [`App::option`](crate::App::option), if it parses.
@@ -42,16 +43,21 @@ impl Replay {
 
 pub(crate) struct Recorder {
     file: Vec<u8>,
+    /// How many the header names.
+    actions: usize,
     step: Step,
 }
 
 impl Recorder {
     pub(crate) fn new(header: &Header) -> Self {
-        Self { file: format::begin(header), step: Step::default() }
+        Self { file: format::begin(header), actions: header.actions.len(), step: Step::default() }
     }
 
     pub(crate) fn add(&mut self, input: &Input, window: UVec2, log: &StepLog) {
-        (self.step.input, self.step.window) = (input.clone(), window);
+        (self.step.input, self.step.window) = (input.devices(), window);
+        let states = input.actions().map(|(_, state)| state).enumerate().take(self.actions);
+        self.step.actions.clear();
+        self.step.actions.extend(states.filter(|(_, state)| *state != ActionState::default()));
         self.step.slipped.clone_from(&log.slipped);
         self.step.hashes.clone_from(&log.hashes);
         format::append(&mut self.file, &self.step);
@@ -70,6 +76,8 @@ pub(crate) struct Player {
     frame: u64,
     /// For each of the game's systems, its name and its place in the recording, if it has one.
     systems: Vec<(String, Option<usize>)>,
+    /// The recording's actions that the game still has, by their place in it.
+    actions: Vec<usize>,
 }
 
 impl Player {
@@ -101,22 +109,30 @@ impl Player {
             .for_each(|(at, name)| places.entry(name).or_default().push(at));
         let place = |name: &String| (name.clone(), places.get_mut(name).and_then(Vec::pop));
         let systems = game.systems.iter().map(place).collect();
-        Ok(Self { replay, played: 0, step: Step::default(), frame: 0, systems })
+        let is_known = |&at: &usize| game.actions.contains(&recorded.actions[at]);
+        let actions = (0..recorded.actions.len()).filter(is_known).collect();
+        Ok(Self { replay, played: 0, step: Step::default(), frame: 0, systems, actions })
     }
 
     pub(crate) fn is_at_end(&self) -> bool {
         self.played == self.replay.steps.len()
     }
 
-    /// The next step's input and window size. Its background results are made to arrive as they did.
-    pub(crate) fn begin_step(&mut self, log: &mut StepLog) -> (Input, UVec2) {
+    /// Gives the next step its input, and returns its window's size. Its background results are
+    /// made to arrive as they did. An action that was not recorded follows its bindings.
+    pub(crate) fn begin_step(&mut self, input: &mut Input, log: &mut StepLog) -> UVec2 {
         let next = postcard::take_from_bytes(&self.replay.steps[self.played..]);
         let (step, unread) = next.expect("the file was checked when it was opened");
         self.frame += u64::from(self.played > 0);
         (self.step, self.played) = (step, self.replay.steps.len() - unread.len());
         log.waits = true;
         log.slipped.clone_from(&self.step.slipped);
-        (self.step.input.clone(), self.step.window)
+        input.advance(&self.step.input);
+        for &at in &self.actions {
+            let state = self.step.actions.iter().find(|action| action.0 == at).map(|it| it.1);
+            input.set_action(&self.replay.header.actions[at], state.unwrap_or_default());
+        }
+        self.step.window
     }
 
     /// The first system that differs is a cause: all that it read came from systems that matched.
