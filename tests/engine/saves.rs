@@ -1,0 +1,119 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tactus::prelude::*;
+
+use crate::unpaced;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Early {
+    level: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Late {
+    #[serde(alias = "stage")]
+    level: u32,
+    volume: f64,
+    times: BTreeMap<u32, f32>,
+}
+
+impl Default for Late {
+    fn default() -> Self {
+        Self { level: 0, volume: 0.5, times: [(1, 9.5)].into() }
+    }
+}
+
+fn in_folder(folder: &Path, frames: u64) -> Settings {
+    Settings { saves: Some(folder.into()), ..unpaced(frames) }
+}
+
+/// Makes `change` at each step, and returns the file.
+fn play<T>(folder: &Path, frames: u64, change: fn(&mut T)) -> tactus::Result<Value>
+where
+    T: Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static,
+{
+    let app = App::new("saver").save::<T>("slot");
+    let app = app.system("change", move |mut save: ResMut<Save<T>>| save.update(change));
+    app.run_with(in_folder(folder, frames))?;
+    Ok(fs::read(folder.join("slot.json"))
+        .map_or(Value::Null, |it| serde_json::from_slice(&it).unwrap()))
+}
+
+#[test]
+fn it_starts_as_the_default_and_the_last_change_reaches_the_next_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let level_after = |frames| play(folder.path(), frames, |it: &mut Early| it.level += 1).unwrap();
+    assert_eq!(level_after(0), Value::Null);
+    assert_eq!(level_after(2000), json!({ "level": 2000 }));
+    assert_eq!(level_after(1), json!({ "level": 2001 }));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_later_game_adds_fields_and_an_earlier_one_keeps_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("slot.json"), "\u{FEFF}{ \"stage\": 3 }\r\n").unwrap();
+    let late = |change| play::<Late>(folder, 1, change).unwrap();
+    assert_eq!(late(|_| ()), json!({ "level": 3, "volume": 0.5, "times": { "1": 9.5 } }));
+    late(|it| it.times.clear());
+    play(folder, 1, |it: &mut Early| it.level += 1).unwrap();
+    assert_eq!(late(|_| ()), json!({ "level": 4, "volume": 0.5, "times": {} }));
+}
+
+#[test]
+fn a_number_comes_back_to_the_bit() {
+    let (folder, mut dice) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+    let numbers: Vec<_> = (0..1000).map(|_| dice.f64() * 1e-9).collect();
+    let text = serde_json::to_string_pretty(&numbers).unwrap() + "\n";
+    fs::write(folder.path().join("slot.json"), &text).unwrap();
+    play::<Vec<f64>>(folder.path(), 1, |_| ()).unwrap();
+    assert!(fs::read_to_string(folder.path().join("slot.json")).unwrap() == text);
+}
+
+#[test]
+fn a_damaged_file_is_an_error_and_stays_as_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("slot.json");
+    let deep = "[".repeat(100_000);
+    for text in ["", "{\"level\": 3", "{\"level\": \"three\"}", "7", "{} {}", "\0\0\0", &deep] {
+        fs::write(&file, text).unwrap();
+        let message = play::<Late>(folder.path(), 1, |_| ()).unwrap_err().to_string();
+        assert!(message.contains("slot.json: the save is damaged"), "{message}");
+        assert_eq!(fs::read_to_string(&file).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_value_that_could_not_be_read_back_is_reported_and_not_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let good = play::<Late>(folder.path(), 1, |it| it.level = 7).unwrap();
+    let spoil = |content: &Content| {
+        let mut save = content.open_save::<Late>("slot")?;
+        save.update(|it| it.volume = f64::NAN);
+        // A read follows every earlier write to its path.
+        content.io().read(save.path().unwrap()).wait()?;
+        assert!(save.error().unwrap().contains("JSON cannot hold"));
+        Ok(())
+    };
+    App::new("saver").load(spoil).run_with(in_folder(folder.path(), 0)).unwrap();
+    assert_eq!(play::<Late>(folder.path(), 0, |_| ()).unwrap(), good);
+}
+
+#[test]
+fn any_name_stays_inside_the_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let names = ["../up", "a/b", "a b", "a%20b", ""];
+    let write_all = move |content: &Content| {
+        names
+            .iter()
+            .try_for_each(|name| content.open_save::<u32>(name).map(|mut it| it.update(|_| ())))
+    };
+    App::new("saver").load(write_all).run_with(in_folder(folder.path(), 0)).unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), names.len());
+}
