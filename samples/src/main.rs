@@ -6,25 +6,22 @@ mod city;
 mod cli;
 mod dice;
 mod explain;
+mod export;
 mod factory;
 mod lab;
+mod new;
 mod plan;
 mod solids;
 mod stand_in;
 mod synth;
 
 use std::alloc::System;
-use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use cli::{Cli, Command, Sample, SampleOptions};
 use tactus::profiler::TrackAllocations;
-use tactus::{App, Report, Settings};
-
-/// Where a bare `tactus` leaves its picture, sound and report when there is no display.
-const DEMO_FOLDER: &str = "tactus-out";
+use tactus::{App, Settings};
 
 #[global_allocator]
 static HEAP: TrackAllocations<System> = TrackAllocations(System);
@@ -32,35 +29,20 @@ static HEAP: TrackAllocations<System> = TrackAllocations(System);
 fn main() -> ExitCode {
     // So that a helper sets up no sample: they need only the built-in decoders.
     App::new("tactus").serve_if_helper();
-    let failure = match execute(Cli::parse().command) {
-        Ok(text) => match io::stdout().write_all(text.as_bytes()) {
-            Err(why) if why.kind() != io::ErrorKind::BrokenPipe => {
-                (1, format!("cannot print: {why}"))
-            }
-            _ => return ExitCode::SUCCESS,
-        },
-        Err(usage @ tactus::Error::Settings(_)) => (2, usage.to_string()),
-        Err(error) => (1, error.to_string()),
-    };
-    // If even this cannot be printed, the exit status still tells.
-    let _ = writeln!(io::stderr(), "tactus: {}", failure.1);
-    ExitCode::from(failure.0)
+    tactus::exit_with(execute(Cli::parse().command))
 }
 
 /// Returns what to print.
 fn execute(command: Option<Command>) -> tactus::Result<String> {
     match command {
-        None => {
-            let settings =
-                Settings { demo_folder: Some(PathBuf::from(DEMO_FOLDER)), ..Settings::load(None)? };
-            play(Sample::Barrels, SampleOptions::default(), settings)
-        }
+        None => play(Sample::Barrels, SampleOptions::default(), Settings::load(None)?.or_demo()),
         Some(Command::Run { sample, options, engine }) => {
             play(sample, options, Settings::try_from(*engine)?)
         }
         Some(Command::Graph { sample }) => {
             Ok(app(sample, SampleOptions { count: Some(0), ..Default::default() }, None)?.graphs())
         }
+        Some(Command::New(options)) => new::create(&options),
         Some(Command::Plan(options)) => plan::show(&options),
         Some(Command::Explain(options)) => explain::explain(options),
         Some(Command::List) => {
@@ -87,7 +69,7 @@ fn play(sample: Sample, mut options: SampleOptions, settings: Settings) -> tactu
         options.seed = options.seed.or(replay.option("seed"));
         options.lab.follow(replay);
     }
-    app(sample, options, settings.frames)?.run_with(settings).map(|report| summary(&report))
+    app(sample, options, settings.frames)?.run_with(settings).map(|report| report.summary())
 }
 
 fn app(sample: Sample, options: SampleOptions, frames: Option<u64>) -> tactus::Result<App> {
@@ -116,11 +98,4 @@ fn app(sample: Sample, options: SampleOptions, frames: Option<u64>) -> tactus::R
         Sample::Lab => lab::app(options),
     };
     Ok(app.decode_in_helpers())
-}
-
-fn summary(report: &Report) -> String {
-    let Report { frames, wall_s, frame_ms, late_frames, files, .. } = report;
-    let times = format!("p50 {:.2} ms, p99 {:.2} ms", frame_ms.p50, frame_ms.p99);
-    let files: String = files.iter().map(|file| format!("wrote {}\n", file.display())).collect();
-    format!("{frames} frames in {wall_s:.1} s: {times}, {late_frames} late\n{files}")
 }

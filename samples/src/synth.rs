@@ -85,6 +85,12 @@ pub fn chime(semitones: &[f32]) -> Clip {
     })
 }
 
+/// One short note, which has died away by its end.
+pub fn bell() -> Vec<f32> {
+    let tone = |t: f32| (TAU * 660.0 * t).sin() + 0.3 * (TAU * 1320.0 * t).sin();
+    samples(0.4, |t| tone(t) * (t / 0.003).min(1.0) * decay(t, 0.06))
+}
+
 /// Motors and presses some way off, for looping. The beat hides the seam.
 pub fn machinery() -> Clip {
     let (mut floor, mut steam) = (rumble(1), rumble(2));

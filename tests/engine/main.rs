@@ -1,8 +1,10 @@
 //! Small games built on the public API, as a user would write them.
 
+mod actions;
 mod app;
 mod music;
 mod replay;
+mod saves;
 
 use tactus::Settings;
 use tactus::frame::FrameRate;

@@ -55,18 +55,18 @@ fn the_city_is_larger_than_its_budget_and_a_drive_keeps_within_it() {
 fn the_best_time_is_saved_kept_and_never_overwritten_by_mistake() {
     let folder = Folder::new();
     let (file, round) =
-        ("data/tactus/city-autoplay-0.txt", format!("{UNPACED} --count 0 --frames 4500"));
+        ("data/tactus/city/headless/best-0.json", format!("{UNPACED} --count 0 --frames 4500"));
     let best_after = |text: Option<&str>| {
         text.into_iter().for_each(|text| folder.write(file, text));
         let stderr = folder.run(&round).ok().stderr;
         (fs::read_to_string(folder.path(file)).unwrap(), stderr)
     };
     let first = best_after(None).0;
-    assert!((30.0..90.0).contains(&first.trim().parse::<f32>().unwrap()), "{first}");
-    assert_eq!(best_after(Some("\u{FEFF}500\r\n")).0, first);
-    assert_eq!(best_after(Some("12.5")).0, "12.5");
+    assert!((30.0..90.0).contains(&folder.json(file)["seconds"].as_f64().unwrap()), "{first}");
+    assert_eq!(best_after(Some("\u{FEFF}{\"seconds\": 500}\r\n")).0, first);
+    assert_eq!(best_after(Some(r#"{"seconds": 12.5}"#)).0, r#"{"seconds": 12.5}"#);
     let (kept, stderr) = best_after(Some("twelve"));
-    assert!(kept == "twelve" && stderr.contains("city-autoplay-0.txt does not hold a time"));
+    assert!(kept == "twelve" && stderr.contains("best-0.json: the save is damaged"), "{stderr}");
 }
 
 #[test]

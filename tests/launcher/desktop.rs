@@ -39,7 +39,7 @@ impl Desktop {
 
     pub fn focus(&self, launcher: &mut Command) -> Running {
         let game = Running::start(launcher);
-        let focus = "search --onlyvisible --name ^(barrels|factory|city)$ windowfocus --sync";
+        let focus = "search --onlyvisible --name ^(barrels|factory|city|mouse)$ windowfocus --sync";
         until("the window opens", || {
             Ended::of(&mut self.command("xdotool", focus)).code.filter(|&code| code == 0)
         });

@@ -11,6 +11,7 @@ mod factory;
 mod files;
 mod headless;
 mod lab;
+mod new;
 mod plan;
 mod real_files;
 mod sound;
@@ -23,6 +24,8 @@ mod desktop;
 mod gpu;
 #[cfg(target_os = "linux")]
 mod helpers;
+#[cfg(target_os = "linux")]
+mod mouse;
 #[cfg(target_os = "linux")]
 mod process;
 #[cfg(target_os = "linux")]

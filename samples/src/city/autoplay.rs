@@ -2,7 +2,6 @@
 
 use tactus::prelude::*;
 
-use super::best::Best;
 use super::map::PITCH;
 use super::shift::Shift;
 use super::van::Van;
@@ -12,8 +11,7 @@ const LONGEST_DRIVE: f32 = 7.0;
 const STEPS_BEFORE_START: u32 = 20;
 const STEPS_BEFORE_RESTART: u32 = 180;
 
-pub fn play(mut input: ResMut<Input>, mut best: ResMut<Best>, shift: Res<Shift>, van: Res<Van>) {
-    best.is_autoplay = true;
+pub fn play(mut input: ResMut<Input>, shift: Res<Shift>, van: Res<Van>) {
     let Some(stop) = shift.next_stop() else {
         if shift.age > STEPS_BEFORE_RESTART {
             input.press(Key::R);

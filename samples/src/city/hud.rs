@@ -18,7 +18,7 @@ pub fn draw(
     mut scene: ResMut<Scene>,
     shift: Res<Shift>,
     van: Res<Van>,
-    best: Res<Best>,
+    best: Res<Save<Best>>,
     blocks: Res<Blocks>,
 ) {
     scene.panel(Anchor::TOP_LEFT, vec2(20.0, 20.0), vec2(230.0, 112.0));
@@ -27,7 +27,7 @@ pub fn draw(
     let clock = format_args!("{:.1} s", shift.seconds_left());
     let urgency = if shift.seconds_left() < 15.0 { Color::hex(0xff6050) } else { Color::WHITE };
     scene.text(Anchor::TOP_LEFT, vec2(36.0, 48.0), clock).size(44.0).bold().color(urgency);
-    let best_time = match best.seconds() {
+    let best_time = match best.seconds {
         Some(seconds) => scene.text(
             Anchor::TOP_LEFT,
             vec2(36.0, 102.0),
@@ -57,8 +57,7 @@ pub fn draw(
         }
         Phase::Lost => banner("OUT OF TIME", format_args!("Press R to try again")),
         Phase::Won => {
-            let title =
-                if best.seconds() == Some(shift.seconds) { "BEST TIME" } else { "DELIVERED" };
+            let title = if best.seconds == Some(shift.seconds) { "BEST TIME" } else { "DELIVERED" };
             banner(title, format_args!("{:.1} s. Press R to try again", shift.seconds));
         }
     }

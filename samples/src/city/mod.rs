@@ -60,7 +60,7 @@ pub fn app(options: SampleOptions, frames: Option<u64>) -> App {
             move |content| stream::Blocks::load(content, cache, options.preload)
         })
         .load(move |content| sounds::Sounds::load(content, &cache, options.sound))
-        .load(move |content| Ok(best::Best::load(content, seed)))
+        .load(move |content| Ok(best::load(content, seed)))
         .load({
             let people = people.clone();
             move |_| Ok(crowd::Planner::new(people, preloaded_ticks))

@@ -1,6 +1,7 @@
 //! Describes a game.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,6 +11,7 @@ use tactus_assets::{
 use tactus_frame::{Res, ResMut, Schedule, Store, System, Time, World};
 use tactus_helpers::Functions;
 use tactus_physics::Physics;
+use tactus_window::{Binding, Input};
 
 use crate::{AssetOverrides, Content, Report, Result, Settings, launch};
 
@@ -20,6 +22,10 @@ pub(crate) type AddLoader = Box<dyn FnOnce(&Assets) + Send>;
 #[derive(Default)]
 pub(crate) struct Loading {
     pub(crate) assets: AssetSettings,
+    /// The folder with the game's own files.
+    pub(crate) home: Option<PathBuf>,
+    /// Holds the game's actions.
+    pub(crate) input: Input,
     pub(crate) decodes_in_helpers: bool,
     /// Whether the game calls helpers itself.
     pub(crate) has_functions: bool,
@@ -59,6 +65,16 @@ impl App {
     pub fn new(title: &'static str) -> Self {
         let (world, loading, functions, schedule, options) = Default::default();
         Self { title, world, loading, functions, schedule, options }
+    }
+
+    /// Names an action, which systems ask the [`Input`] about, and binds it to keys or axes.
+    pub fn action(
+        mut self,
+        name: &'static str,
+        to: impl IntoIterator<Item: Into<Binding>>,
+    ) -> Self {
+        self.loading.input.bind(name, to);
+        self
     }
 
     /// Adds a resource that only affects what is seen and heard.
@@ -205,7 +221,7 @@ impl App {
     }
 
     /// Adds a system that stands in for the player when the game is headless. It runs first in
-    /// each step, and fills the [`Input`](tactus_window::Input).
+    /// each step, and fills the [`Input`].
     #[track_caller]
     pub fn autoplay<P>(mut self, system: impl System<P>) -> Self {
         self.schedule.input.add("autoplay", system);
@@ -222,13 +238,15 @@ impl App {
     /// It takes its settings from `tactus.toml`, if there is one.
     pub fn run(mut self) -> Result<()> {
         self.serve_if_helper();
-        self.run_with(Settings::load(None)?).map(drop)
+        let settings = Settings::load(self.settings_file().as_deref())?;
+        self.run_with(settings).map(drop)
     }
 
     /// As [`run`](Self::run), as `settings` say, and reports on the run.
     pub fn run_with(mut self, settings: Settings) -> Result<Report> {
         self.serve_if_helper();
         self.loading.defer_to(&settings);
+        self.loading.root_assets_at_home();
         launch::launch(self, settings)
     }
 }

@@ -10,6 +10,7 @@ use tactus_io::Io;
 use tactus_jobs::{Handle, Spawner, Tier};
 use tactus_render::{Color, Model, ModelData, ModelId, ModelSlot, Models, Shape};
 
+use crate::save::Saves;
 use crate::{Error, Music, convert};
 
 /// Loads and builds what a game shows and plays. Every call returns a handle at once.
@@ -20,15 +21,23 @@ pub struct Content {
     audio: Audio,
     jobs: Spawner,
     models: Models,
+    pub(crate) saves: Saves,
     /// The models that the game has made.
     made: Arc<Mutex<Vec<ModelSlot>>>,
 }
 
 impl Content {
-    pub(crate) fn new(assets: Assets, io: Io, audio: Audio, jobs: Spawner, models: Models) -> Self {
+    pub(crate) fn new(
+        assets: Assets,
+        io: Io,
+        audio: Audio,
+        jobs: Spawner,
+        models: Models,
+        saves: Saves,
+    ) -> Self {
         assets.add_loader(ModelLoader { models: models.clone(), placeholder: OnceLock::new() });
         assets.add_loader(ClipLoader);
-        Self { assets, io, audio, jobs, models, made: Arc::default() }
+        Self { assets, io, audio, jobs, models, saves, made: Arc::default() }
     }
 
     /// Streams in a glTF or GLB file. Its [`id`](ModelSlot::id) never changes: it draws a grey
@@ -77,7 +86,7 @@ impl Content {
         &self.models
     }
 
-    /// The file thread, for saves and other files that are not assets.
+    /// The file thread, for files that are neither assets nor saves.
     pub fn io(&self) -> &Io {
         &self.io
     }

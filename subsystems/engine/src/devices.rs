@@ -8,7 +8,7 @@ use tactus_io::IoThread;
 use tactus_jobs::Jobs;
 use tactus_platform::{Priority, Thread, ThreadPlan, ThreadSpec};
 use tactus_render::{Quality, Renderer};
-use tactus_window::WindowLink;
+use tactus_window::{Gamepads, WindowLink};
 
 use crate::{Error, Result, Settings};
 
@@ -20,6 +20,7 @@ pub(crate) struct Devices {
     pub(crate) audio: AudioThread,
     pub(crate) gpu: Option<GpuThread>,
     pub(crate) renderer: Option<Renderer>,
+    gamepads: Option<Gamepads>,
 }
 
 impl Devices {
@@ -37,6 +38,11 @@ impl Devices {
                 Target::offscreen()
             }
             None => Target::offscreen(),
+        });
+        let gamepads = window.and_then(|link| {
+            Gamepads::start(plan.window.named("gamepads"), link)
+                .map_err(|why| fallbacks.push(format!("cannot watch for gamepads: {why}")))
+                .ok()?
         });
         let output = match (window, settings.frame_rate) {
             (Some(_), _) => Output::Device,
@@ -64,6 +70,7 @@ impl Devices {
                 io: IoThread::start(plan.io.clone())?,
                 jobs,
                 helpers: None,
+                gamepads,
             })
         };
         start().map_err(Error::Start)
@@ -71,8 +78,11 @@ impl Devices {
 
     pub(crate) fn threads(&self) -> impl Iterator<Item = &Thread> {
         let devices = [self.io.thread(), self.audio.thread(), self.audio.keeper()];
-        let optional =
-            [self.gpu.as_ref().map(GpuThread::thread), self.helpers.as_ref().map(Helpers::thread)];
+        let optional = [
+            self.gpu.as_ref().map(GpuThread::thread),
+            self.helpers.as_ref().map(Helpers::thread),
+            self.gamepads.as_ref().map(Gamepads::thread),
+        ];
         self.jobs.threads().chain(devices).chain(optional.into_iter().flatten())
     }
 }

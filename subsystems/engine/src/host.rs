@@ -97,12 +97,14 @@ impl Host for EngineHost {
         if self.is_over(world) {
             return false;
         }
-        let (input, size) = match (&mut self.player, &self.window) {
-            (Some(player), _) => player.begin_step(log),
-            (None, Some(window)) => (window.take_input(), window.size()),
-            (None, None) => (Input::default(), DEFAULT_SIZE),
+        let (input, window) = (own::<Input>(world), self.window.as_ref());
+        let size = match &mut self.player {
+            Some(player) => player.begin_step(input, log),
+            None => {
+                input.advance(&window.map(WindowLink::take_input).unwrap_or_default());
+                window.map_or(DEFAULT_SIZE, WindowLink::size)
+            }
         };
-        *own(world) = input;
         own::<Window>(world).size = size;
         true
     }

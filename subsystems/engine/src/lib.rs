@@ -32,10 +32,12 @@
 #![forbid(unsafe_code)]
 
 mod app;
+mod cli;
 mod content;
 mod convert;
 mod devices;
 mod error;
+mod home;
 mod host;
 mod inspect;
 mod launch;
@@ -44,11 +46,13 @@ mod output;
 mod profile;
 mod replay;
 mod report;
+mod save;
 mod screen;
 mod session;
 mod settings;
 
 pub use app::App;
+pub use cli::{EngineOptions, exit_with};
 pub use content::Content;
 pub use error::{Error, Result};
 pub use host::Window;
@@ -58,6 +62,7 @@ pub use music::Music;
 pub use profile::Profiling;
 pub use replay::Replay;
 pub use report::{FrameTimes, Report, ThreadEntry};
+pub use save::Save;
 pub use settings::{AssetOverrides, MOST_WORKERS, Settings, Tracy};
 pub use {
     glam, tactus_assets as assets, tactus_audio as audio, tactus_config as config,
@@ -69,6 +74,7 @@ pub use {
 /// Compiles the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/games.md")]
+#[doc = include_str!("../../../docs/input.md")]
 #[doc = include_str!("../../../docs/assets.md")]
 #[doc = include_str!("../../../docs/frame.md")]
 #[doc = include_str!("../../../docs/profiling.md")]
@@ -91,7 +97,7 @@ pub mod prelude {
         Aabb, Ambient, Anchor, Camera, Color, Fog, Image, Look, ModelId, ModelSlot, ProxyId, Scene,
         Shape, Sky, Sun,
     };
-    pub use tactus_window::{Input, Key};
+    pub use tactus_window::{Axis, Binding, Input, Key};
 
-    pub use crate::{App, Content, Music, Settings, Window};
+    pub use crate::{App, Content, Music, Save, Settings, Window};
 }

@@ -19,6 +19,7 @@ use crate::host::{EngineHost, own as own_resource};
 use crate::launch::notice;
 use crate::output::{self, WavRecorder};
 use crate::replay::{Header, Player, Recorder};
+use crate::save::Saves;
 use crate::screen::{Outlet, Screen};
 use crate::{App, Content, Report, Result, Settings, Window};
 
@@ -39,14 +40,22 @@ impl Session {
         for path in self.settings.outputs() {
             output::check_writable(&self.devices.io.io(), path).wait()?;
         }
-        self.load(&mut world, loading)?;
+        self.load(title, &mut world, loading)?;
         let (renderer, mixing) = self.open_devices()?;
         self.check(&mut schedule)?;
 
         let playback = self.playback();
         let header = playback.audit.then(|| {
             let systems = schedule.step.names().map(String::from).collect();
-            world.state_hash().map(|start| Header { title: title.into(), options, systems, start })
+            let actions =
+                own_resource::<Input>(&mut world).actions().map(|it| it.0.into()).collect();
+            world.state_hash().map(|start| Header {
+                title: title.into(),
+                options,
+                systems,
+                start,
+                actions,
+            })
         });
         let mut host = self.host(header.transpose()?.as_ref(), &mixing)?;
         let outlet = Outlet {
@@ -72,7 +81,7 @@ impl Session {
     }
 
     /// Runs the game's loaders, and adds the engine's resources.
-    fn load(&self, world: &mut World, loading: Loading) -> Result<()> {
+    fn load(&self, title: &str, world: &mut World, loading: Loading) -> Result<()> {
         let _zone = tactus_profiler::zone("load the game");
         let (io, jobs) = (self.devices.io.io(), self.devices.jobs.spawner());
         let renderer = self.devices.renderer.clone();
@@ -80,14 +89,15 @@ impl Session {
         let decoders = helpers.clone().filter(|_| loading.decodes_in_helpers);
         let assets = Assets::new(io.clone(), jobs.clone(), decoders, loading.assets);
         let (audio, models) = (self.devices.audio.audio(), Models::new(renderer));
-        let content = Content::new(assets, io.clone(), audio.clone(), jobs.clone(), models);
+        let saves = Saves::new(title, &self.settings, self.window.is_some());
+        let content = Content::new(assets, io.clone(), audio.clone(), jobs.clone(), models, saves);
         loading.loaders.into_iter().for_each(|add| add(content.assets()));
         let load_all = || loading.steps.into_iter().try_for_each(|load| load(&content, world));
         jobs.enter(|| tactus_jobs::join(load_all, tactus_render::prepare_font)).0?;
         if world.get_mut::<Scene>().is_none() {
             world.insert(Scene::default());
         }
-        world.insert(Input::default());
+        world.insert(loading.input);
         world.insert(Window::default());
         world.insert(audio);
         world.insert(content);

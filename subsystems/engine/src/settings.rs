@@ -50,6 +50,8 @@ pub struct Settings {
     /// Runs systems, and the objects of their loops, one at a time in a legal order that this
     /// seed picks. A game whose state then changes has a hidden dependence on order.
     pub shuffle: Option<u64>,
+    /// The folder for [saves](crate::Save), in place of the game's own in the user's data folder.
+    pub saves: Option<PathBuf>,
     /// Where to save the last frame as PNG.
     pub screenshot: Option<PathBuf>,
     /// Where to save all that was mixed as WAV.
@@ -105,6 +107,7 @@ impl Default for Settings {
             record: None,
             replay: None,
             shuffle: None,
+            saves: None,
             screenshot: None,
             audio_out: None,
             report: None,

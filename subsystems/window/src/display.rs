@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{UVec2, dvec2, uvec2};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{ElementState, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, ElementState, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::keyboard::PhysicalKey;
 use winit::window::{Window, WindowAttributes, WindowId};
@@ -120,6 +120,12 @@ impl<F: FnOnce(WindowLink) -> T, T> ApplicationHandler<Close> for Server<F, T> {
         event_loop.exit();
     }
 
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some(link), DeviceEvent::MouseMotion { delta }) = (&self.link, event) {
+            link.mailbox.analog.move_mouse(delta);
+        }
+    }
+
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if let Some(link) = &self.link {
             deliver(event, &link.mailbox);
@@ -147,7 +153,12 @@ fn deliver(event: WindowEvent, mailbox: &Mailbox) {
             mailbox.move_cursor(dvec2(position.x, position.y).as_vec2());
         }
         WindowEvent::CursorLeft { .. } => mailbox.lose_cursor(),
-        WindowEvent::Focused(false) => mailbox.release_all(),
+        WindowEvent::MouseWheel { delta, .. } => mailbox.analog.scroll(delta),
+        WindowEvent::Focused(true) => mailbox.analog.set_focus(true),
+        WindowEvent::Focused(false) => {
+            mailbox.analog.set_focus(false);
+            mailbox.release_all();
+        }
         WindowEvent::Resized(size) => mailbox.resize(uvec2(size.width, size.height)),
         WindowEvent::CloseRequested | WindowEvent::Destroyed => mailbox.request_close(),
         _ => {}

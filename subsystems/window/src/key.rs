@@ -1,19 +1,19 @@
-//! The keys and mouse buttons that a game can ask about.
+//! The keys and buttons that a game can ask about.
 
 use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
 /// Declares [`Key`] and its mapping from winit's codes from one list.
 macro_rules! keys {
-    (renamed { $($short:ident = $code:ident)* } same { $($name:ident)* }) => {
-        keys! { $($short = $code)* $($name = $name)* }
+    (renamed { $($short:ident = $code:ident)* } same { $($name:ident)* } pad { $($pad:ident)* }) => {
+        keys! { $($short = $code)* $($name = $name)*; $($pad)* }
     };
-    ($($key:ident = $code:ident)*) => {
-        /// A mouse button, or a key by its physical position.
+    ($($key:ident = $code:ident)*; $($pad:ident)*) => {
+        /// A button of the mouse or a gamepad, or a key by its physical position.
         ///
         /// Keys have their names on a US keyboard, so `W`, `A`, `S` and `D` form the same cluster
         /// under every layout.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub enum Key {
             /// The primary mouse button.
             MouseLeft,
@@ -22,12 +22,13 @@ macro_rules! keys {
             /// The mouse wheel's button.
             MouseMiddle,
             $(#[doc = concat!("The `", stringify!($key), "` key.")] $key,)*
+            $(#[doc = concat!("A gamepad's `", stringify!($pad), "` button.")] $pad,)*
         }
 
         impl Key {
             /// Every key, in the order of their discriminants.
             pub const ALL: &[Self] =
-                &[Self::MouseLeft, Self::MouseRight, Self::MouseMiddle, $(Self::$key),*];
+                &[Self::MouseLeft, Self::MouseRight, Self::MouseMiddle, $(Self::$key,)* $(Self::$pad),*];
 
             pub(crate) fn from_code(code: KeyCode) -> Option<Self> {
                 match code {
@@ -39,7 +40,7 @@ macro_rules! keys {
     };
 }
 
-// Replays store keys by their place in this list, so new ones go at its end.
+// Replays store keys by their place in this list, so adding one takes a new format version.
 keys! {
     renamed {
         A=KeyA B=KeyB C=KeyC D=KeyD E=KeyE F=KeyF G=KeyG H=KeyH I=KeyI J=KeyJ K=KeyK L=KeyL
@@ -52,6 +53,10 @@ keys! {
         PageDown ShiftLeft ShiftRight ControlLeft ControlRight AltLeft AltRight Backquote Minus
         Equal BracketLeft BracketRight Backslash Semicolon Quote Comma Period Slash Numpad0
         Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9 NumpadEnter
+    }
+    pad {
+        PadSouth PadEast PadWest PadNorth PadUp PadDown PadLeft PadRight PadLeftBumper
+        PadRightBumper PadLeftTrigger PadRightTrigger PadLeftStick PadRightStick PadSelect PadStart
     }
 }
 

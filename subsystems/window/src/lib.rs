@@ -22,15 +22,23 @@
 
 #![forbid(unsafe_code)]
 
+mod action;
+mod analog;
+mod binding;
 mod display;
 mod error;
+mod gamepad;
 mod input;
 mod key;
 mod link;
 mod mailbox;
 
+pub use action::ActionState;
+pub use analog::Axis;
+pub use binding::Binding;
 pub use display::Display;
 pub use error::WindowError;
-pub use input::Input;
+pub use gamepad::Gamepads;
+pub use input::{Button, Input};
 pub use key::Key;
 pub use link::WindowLink;

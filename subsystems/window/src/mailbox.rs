@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 use glam::{UVec2, Vec2};
 
+use crate::analog::Analog;
 use crate::{Input, Key};
 
 /// The lowest bit of a key's word: the key is down.
@@ -19,6 +20,7 @@ const ONE_PRESS: u32 = 2;
 /// Written by the window thread and read by the game.
 pub(crate) struct Mailbox {
     keys: [AtomicU32; Key::ALL.len()],
+    pub(crate) analog: Analog,
     /// The bits of two floats; NaN while the cursor is outside.
     cursor: AtomicPair,
     cursor_moved: AtomicBool,
@@ -30,6 +32,7 @@ impl Mailbox {
     pub(crate) fn new(size: UVec2) -> Self {
         let mailbox = Self {
             keys: std::array::from_fn(|_| AtomicU32::new(0)),
+            analog: Analog::default(),
             cursor: AtomicPair::default(),
             cursor_moved: AtomicBool::new(false),
             size: AtomicPair::default(),
@@ -102,6 +105,7 @@ impl Mailbox {
                 Err(_) => {}
             }
         }
+        self.analog.take(&mut input);
         // Pairs with `move_cursor`.
         let moved = self.cursor_moved.swap(false, Acquire);
         let cursor = Vec2::from(self.cursor.load().map(f32::from_bits));

@@ -1,29 +1,25 @@
 //! The city's files, which are made in a cache folder at the first start.
 
 mod blocks;
-mod gltf;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{fs, io};
 
 use tactus::io::Io;
 use tactus::prelude::*;
-use tactus::{Error, Result, jobs};
+use tactus::{Result, jobs};
 use tempfile::TempDir;
 
 use super::map;
+use crate::export::{self, File};
 use crate::synth;
 
 /// Its number changes whenever the files do.
 const FOLDER: &str = "tactus/city-1";
 const MUSIC: &str = "music.wav";
-
-/// A file's name and content.
-type File = (String, Vec<u8>);
 
 pub struct Cache(LazyLock<(PathBuf, Option<TempDir>)>);
 
@@ -82,10 +78,11 @@ impl Cache {
                 .try_for_each(|file| save(io, folder, file))
         };
         let (music, blocks) = jobs::join(
-            || if lacks(MUSIC) { save(vec![music()?]) } else { Ok(()) },
+            || if lacks(MUSIC) { save(vec![export::wav(MUSIC, &synth::tune())?]) } else { Ok(()) },
             || {
                 jobs::map(&missing[..], |&block| {
-                    save(gltf::export(&stem(block), blocks::build(block))?)
+                    let blocks::Block { primitives, texture } = blocks::build(block);
+                    save(export::gltf(&stem(block), &primitives, &texture)?)
                 })
             },
         );
@@ -114,20 +111,4 @@ fn save(io: &Io, folder: &Path, (name, bytes): File) -> Result<()> {
             .inspect_err(|_| _ = fs::remove_file(&staged))
     });
     Ok(write.wait()?)
-}
-
-fn music() -> Result<File> {
-    let format = hound::WavSpec {
-        channels: 1,
-        sample_rate: synth::RATE as u32,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
-    let mut file = Cursor::new(Vec::new());
-    let written = hound::WavWriter::new(&mut file, format).and_then(|mut wav| {
-        synth::tune().iter().try_for_each(|sample| wav.write_sample((sample * 32767.0) as i16))?;
-        wav.finalize()
-    });
-    written.map_err(|why| Error::file(MUSIC, why))?;
-    Ok((MUSIC.into(), file.into_inner()))
 }
