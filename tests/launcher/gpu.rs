@@ -1,13 +1,15 @@
-//! A real window that is resized, hidden, and robbed of its device.
+//! A real window that is resized, hidden, and robbed of its device, with and without the overlay.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use image::RgbImage;
+use image::imageops::crop_imm;
 use tactus::gpu::Gpu;
 use tactus::prelude::*;
 
 use crate::desktop::Desktop;
+use crate::overlay::has_overlay;
 use crate::support::*;
 
 /// Set in the copy of this program that plays the game.
@@ -25,6 +27,7 @@ fn play() {
                 Ok(())
             }));
         }
+        assert!(!input.held(Key::F3), "F3 reached the simulation");
         input.pressed(Key::Escape).then(|| window.close());
     };
     let show = |mut scene: ResMut<Scene>, ball: Res<ModelId>| {
@@ -51,8 +54,10 @@ fn a_window_survives_resizing_hiding_and_lost_devices() {
     let this_program = std::env::current_exe().unwrap();
     let mut game = desktop.command(this_program.to_str().unwrap(), "--nocapture a_window_survives");
     let game = Running::start(game.env(IS_THE_GAME, "1"));
-    let red = |screen: &RgbImage| share(screen, barrel_red);
-    let green = |screen: &RgbImage| share(screen, |[r, g, b]| barrel_red([g, r, b]));
+    // The overlay has reds and greens of its own.
+    let left = |screen: &RgbImage| crop_imm(screen, 0, 0, 860, 720).to_image();
+    let red = |screen: &RgbImage| share(&left(screen), barrel_red);
+    let green = |screen: &RgbImage| share(&left(screen), |[r, g, b]| barrel_red([g, r, b]));
     let sees = |what, measure: &dyn Fn(&RgbImage) -> f64, range: std::ops::Range<f64>| {
         until(what, || Some(measure(&desktop.screen())).filter(|area| range.contains(area)))
     };
@@ -70,8 +75,16 @@ fn a_window_survives_resizing_hiding_and_lost_devices() {
     desktop.xdotool("key space");
     sees("the ball returns on a new device", &green, quarter);
     window("windowsize --sync 1280 720");
+    let overlay_is =
+        |shown| until("F3 is obeyed", || (has_overlay(&desktop.screen()) == shown).then_some(()));
+    overlay_is(false);
+    desktop.xdotool("key F3");
+    overlay_is(true);
     desktop.xdotool("key space");
     sees("and on a third", &red, full);
+    overlay_is(true);
+    desktop.xdotool("key F3");
+    overlay_is(false);
     desktop.xdotool("key Escape");
     game.end().ok();
 }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use glam::{UVec2, uvec2};
+use tactus_profiler::zone;
 
 use crate::swapchain::Swapchain;
 use crate::{Context, GpuError};
@@ -20,6 +21,31 @@ impl Canvas {
     /// The view to use as an attachment.
     pub fn view(&self) -> &wgpu::TextureView {
         &self.view
+    }
+
+    /// Begins a pass that draws to it alone.
+    pub fn begin_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        load: wgpu::LoadOp<wgpu::Color>,
+    ) -> wgpu::RenderPass<'a> {
+        self.begin_timed_pass(encoder, load, None)
+    }
+
+    pub(crate) fn begin_timed_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        load: wgpu::LoadOp<wgpu::Color>,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
+    ) -> wgpu::RenderPass<'a> {
+        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+        let (view, depth_slice, resolve_target) = (&self.view, None, None);
+        let attachment = wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target, ops };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            timestamp_writes,
+            ..Default::default()
+        })
     }
 
     /// Its size in pixels.
@@ -63,6 +89,7 @@ impl Context {
         let frames = &mut *self.frames.borrow_mut();
         let (mut image, mut copy) = (None, None);
         if let Some(chain) = &mut frames.swapchain {
+            let _zone = zone("acquire the window's image");
             let mut encoder = self.device().create_command_encoder(&Default::default());
             image = chain.copy_from(self.device(), &mut encoder, canvas.view(), canvas.size())?;
             copy = Some(encoder.finish());
@@ -70,9 +97,11 @@ impl Context {
         let submission = self.submit(commands.into_iter().chain(copy))?;
         frames.canvas = Some(canvas);
         if let Some(image) = image {
+            let _zone = zone("present");
             self.queue().present(image);
         }
         if let submission_index @ Some(_) = frames.submission.replace(submission) {
+            let _zone = zone("finish the frame before");
             self.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
         }
         frames.presented_at = Some(Instant::now());

@@ -1,9 +1,9 @@
 //! A game's own compute shaders.
 
-use tactus_jobs::Handle;
+use tactus_jobs::{Handle, Label};
 
 use crate::objects::Shared;
-use crate::{Allowance, Buffer, Chore, Context, Gpu, GpuError, Kernel, Step, Texture};
+use crate::{Allowance, Buffer, Chore, Context, Gpu, GpuError, Kernel, Step, Stopwatch, Texture};
 
 /// One of the things that a [`Kernel`] works on.
 #[derive(Clone, Debug)]
@@ -60,11 +60,13 @@ impl Gpu {
         workgroups: [u32; 3],
     ) -> Handle<(), GpuError> {
         let bindings = bindings.into_iter().map(Into::into).collect();
-        self.start("dispatch", Dispatch { kernel: kernel.clone(), bindings, workgroups })
+        let label = Label::new("dispatch");
+        self.start("dispatch", Dispatch { label, kernel: kernel.clone(), bindings, workgroups })
     }
 }
 
 struct Dispatch {
+    label: Label,
     kernel: Kernel,
     bindings: Vec<Binding>,
     workgroups: [u32; 3],
@@ -93,13 +95,22 @@ impl Chore for Dispatch {
         });
         let group = context.bind(&pipeline.get_bind_group_layout(0), resources);
         let mut encoder = context.device().create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let stopwatch = context.stopwatch().and_then(Stopwatch::if_watched);
+        let timestamp_writes =
+            stopwatch.map(|it| it.around(0)).map(|it| wgpu::ComputePassTimestampWrites {
+                query_set: it.query_set,
+                beginning_of_pass_write_index: it.beginning_of_pass_write_index,
+                end_of_pass_write_index: it.end_of_pass_write_index,
+            });
+        let mut pass = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
         let [x, y, z] = self.workgroups;
         pass.dispatch_workgroups(x, y, z);
         drop(pass);
-        context.submit([encoder.finish()]).map(|_| Step::AwaitsGpu)
+        let report = stopwatch.map(|it| it.report(context, [self.label])).transpose()?;
+        context.submit([encoder.finish()].into_iter().chain(report)).map(|_| Step::AwaitsGpu)
     }
 
     fn advance(&mut self, _: &Context, _: &mut Allowance) -> Result<Step<()>, GpuError> {

@@ -14,7 +14,7 @@ use crate::canvas::Frames;
 use crate::error::{Faults, one_line};
 use crate::swapchain::Swapchain;
 use crate::target::new_instance;
-use crate::{GpuError, Target};
+use crate::{GpuError, Stopwatch, Target};
 
 /// The adapter that the GPU thread opened.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +38,7 @@ pub struct Context {
     /// Declared first, so that they are dropped before the device that they use.
     residents: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
     serial: u64,
+    stopwatch: Option<Stopwatch>,
     pub(crate) frames: RefCell<Frames>,
     pub(crate) faults: Arc<Faults>,
     queue: wgpu::Queue,
@@ -60,7 +61,9 @@ impl Context {
                 }),
             )
             .map_err(|_| no_adapter())?;
+        let timing = tactus_profiler::tracy().map(|_| wgpu::Features::TIMESTAMP_QUERY);
         let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & timing.unwrap_or_default(),
             required_limits: adapter.limits(),
             ..Default::default()
         }))
@@ -68,7 +71,8 @@ impl Context {
         let faults = Faults::watch(&device);
         let swapchain =
             window.map(|window| Swapchain::new(window, &adapter, &device)).transpose()?;
-        Ok(Self {
+        let context = Self {
+            stopwatch: None,
             residents: RefCell::default(),
             // Only uniqueness matters, which the addition gives under any ordering.
             serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
@@ -77,7 +81,8 @@ impl Context {
             queue,
             device,
             adapter,
-        })
+        };
+        Ok(Self { stopwatch: Stopwatch::new(&context), ..context })
     }
 
     /// The device, for creating resources.
@@ -88,6 +93,11 @@ impl Context {
     /// The queue. No other thread may call it.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
+    }
+
+    /// There is one while Tracy is on, if the device has timestamp queries.
+    pub fn stopwatch(&self) -> Option<&Stopwatch> {
+        self.stopwatch.as_ref()
     }
 
     /// Which adapter this is.

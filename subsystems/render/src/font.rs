@@ -8,6 +8,9 @@ use std::sync::{LazyLock, OnceLock};
 use ab_glyph::{Font as _, FontRef, GlyphId, OutlineCurve, Point};
 use glam::{UVec2, Vec2, uvec2, vec2};
 
+/// The HUD's font, Ubuntu Light, as a TrueType file.
+pub static FONT_FILE: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
+
 /// The side of a cell, in texels.
 pub(crate) const CELL: u32 = 56;
 /// Cells along each side of the atlas, which is within the least texture limit of any device.
@@ -24,7 +27,7 @@ const TEXELS_PER_EM: f32 = 44.0;
 const CURVE_STEPS: u32 = 4;
 
 pub(crate) static FONT: LazyLock<Font> = LazyLock::new(|| {
-    let face = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT);
+    let face = FontRef::try_from_slice(FONT_FILE);
     let face = face.expect("the embedded font is valid");
     let em = face.units_per_em().expect("the embedded font has a size");
     Font { face, em, fields: (0..CELLS).map(|_| OnceLock::new()).collect() }

@@ -49,8 +49,8 @@ mod slots;
 
 pub use bounds::Aabb;
 pub use color::Color;
-pub use draw::{Quality, Renderer};
-pub use font::prepare_font;
+pub use draw::{Layer, Quality, Renderer};
+pub use font::{FONT_FILE, prepare_font};
 pub use frustum::Frustum;
 pub use model::{
     AlphaMode, Animation, AnimationClip, Attachment, Channel, ClipInfo, Filter, Image,

@@ -134,11 +134,12 @@ impl<F: FnOnce(WindowLink) -> T, T> ApplicationHandler<Close> for Server<F, T> {
 }
 
 fn deliver(event: WindowEvent, mailbox: &Mailbox) {
-    let change = |key, state, is_synthetic| match (key, state) {
+    let change = |key, state, is_synthetic: bool| match (key, state) {
+        (Some(Key::F3), ElementState::Pressed) if !is_synthetic => mailbox.toggle_overlay(),
+        (Some(Key::F3) | None, _) => {}
         (Some(key), ElementState::Pressed) if is_synthetic => mailbox.hold(key),
         (Some(key), ElementState::Pressed) => mailbox.press(key),
         (Some(key), ElementState::Released) => mailbox.release(key),
-        (None, _) => {}
     };
     match event {
         WindowEvent::KeyboardInput { event, is_synthetic, .. } if !event.repeat => {

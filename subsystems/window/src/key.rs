@@ -12,7 +12,7 @@ macro_rules! keys {
         /// A button of the mouse or a gamepad, or a key by its physical position.
         ///
         /// Keys have their names on a US keyboard, so `W`, `A`, `S` and `D` form the same cluster
-        /// under every layout.
+        /// under every layout. A window keeps `F3` for the engine's overlay, so no step sees it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub enum Key {
             /// The primary mouse button.

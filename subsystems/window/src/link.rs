@@ -51,6 +51,11 @@ impl WindowLink {
         self.mailbox.take_input()
     }
 
+    /// Whether F3 has switched the overlay on or off since the last call.
+    pub fn take_overlay_toggle(&self) -> bool {
+        self.mailbox.take_overlay_toggle()
+    }
+
     /// Makes [`Display::run`](crate::Display::run) return. It never panics, so a drop guard may
     /// call it.
     pub fn close(&self) {

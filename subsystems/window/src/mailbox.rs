@@ -26,6 +26,8 @@ pub(crate) struct Mailbox {
     cursor_moved: AtomicBool,
     size: AtomicPair,
     close_requested: AtomicBool,
+    /// Whether F3 has been pressed an odd number of times since the engine last asked.
+    overlay_toggled: AtomicBool,
 }
 
 impl Mailbox {
@@ -37,6 +39,7 @@ impl Mailbox {
             cursor_moved: AtomicBool::new(false),
             size: AtomicPair::default(),
             close_requested: AtomicBool::new(false),
+            overlay_toggled: AtomicBool::new(false),
         };
         mailbox.resize(size);
         mailbox.lose_cursor();
@@ -84,6 +87,14 @@ impl Mailbox {
 
     pub(crate) fn size(&self) -> UVec2 {
         self.size.load().into()
+    }
+
+    pub(crate) fn toggle_overlay(&self) {
+        self.overlay_toggled.fetch_not(Relaxed);
+    }
+
+    pub(crate) fn take_overlay_toggle(&self) -> bool {
+        self.overlay_toggled.swap(false, Relaxed)
     }
 
     pub(crate) fn request_close(&self) {

@@ -4,6 +4,8 @@
 //! scene to be rendered beside the next frame's simulation. No frame waits for the GPU: if every
 //! packet is with it, the frame goes undrawn.
 
+mod thumbnails;
+
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -11,12 +13,15 @@ use glam::UVec2;
 use tactus_frame::{Presenter, Timings, World};
 use tactus_gpu::{GpuError, Picture};
 use tactus_jobs::{Handle, Tier};
+use tactus_profiler::{plot, render_frame};
 use tactus_render::{FramePacket, Renderer, Scene, cull_static, prepare};
 use tactus_window::WindowLink;
+use thumbnails::Thumbnails;
 
 use crate::Window;
 use crate::host::own;
 use crate::launch::{DEFAULT_SIZE, notice};
+use crate::overlay::Overlay;
 
 /// Rendering that is over sooner than this is not worth a job of its own.
 const WORTH_A_JOB: Duration = Duration::from_micros(30);
@@ -28,6 +33,7 @@ pub(crate) struct Outlet {
     /// `None` if frames stop at their draw lists.
     pub(crate) renderer: Option<Renderer>,
     pub(crate) window: Option<WindowLink>,
+    pub(crate) overlay: Option<Overlay>,
     /// `None` if frames are unpaced.
     pub(crate) period: Option<Duration>,
     /// How many packets there are.
@@ -38,15 +44,18 @@ pub(crate) struct Outlet {
 pub(crate) struct Screen {
     renderer: Option<Renderer>,
     window: Option<WindowLink>,
+    overlay: Option<Overlay>,
+    thumbnails: Thumbnails,
     /// How long a frame may be put off for the display's sake.
     patience: Option<Duration>,
     /// Whether a frame's rendering may run beside the next one's simulation.
     overlaps: bool,
     /// From sampling input until the frame was presented or, with no GPU, prepared.
     pub(crate) latency: Timings,
-    /// The last frame's scene and size. The world has the scene only while draw systems run.
+    /// The last frame's scene, size and number. The world has the scene only while draw systems run.
     scene: Scene,
     size: UVec2,
+    frame: u64,
     /// When the input of `scene` was sampled, if it has yet to be rendered.
     unrendered: Option<Instant>,
     render_time: Duration,
@@ -63,11 +72,14 @@ struct InFlight {
 impl Screen {
     /// Takes over the world's scene.
     pub(crate) fn new(world: &mut World, outlet: Outlet) -> Self {
-        let Outlet { renderer, window, period, depth, frame_threads } = outlet;
+        let Outlet { renderer, window, overlay, period, depth, frame_threads } = outlet;
         Self {
             renderer,
             patience: window.as_ref().and(period).map(|period| period * 2),
             window,
+            overlay,
+            thumbnails: Thumbnails::default(),
+            frame: 0,
             overlaps: depth > 1 && frame_threads > 1,
             latency: Timings::default(),
             scene: std::mem::take(own(world)),
@@ -82,17 +94,21 @@ impl Screen {
 
     fn render(&mut self) {
         let Some(input_sampled) = self.unrendered.take() else { return };
-        let _frame = tactus_profiler::render_frame();
+        let _frame = render_frame();
         self.reclaim();
         let (Some(mut packet), started) = (self.free.pop(), Instant::now()) else { return };
         // A spare packet may lie unused for long, and would keep dropped models in memory.
         self.free.iter_mut().for_each(FramePacket::release_models);
         prepare(&self.scene, self.size, &mut packet);
         if let Some(renderer) = &self.renderer {
+            packet.cover(self.overlay.as_mut().and_then(|overlay| overlay.layer(self.size)));
             renderer.record(&mut packet);
             self.in_flight.push_back(InFlight { packet: renderer.draw(packet), input_sampled });
+            self.thumbnails.take(renderer.gpu(), self.frame);
+            plot("gpu queue", renderer.gpu().chore_count() as f64);
+            plot("frames in flight", self.in_flight.len() as f64);
         } else {
-            self.latency.record(input_sampled.elapsed());
+            self.note_latency(input_sampled.elapsed());
             self.free.push(packet);
         }
         self.render_time = started.elapsed();
@@ -102,9 +118,14 @@ impl Screen {
     fn reclaim(&mut self) {
         while let Some(frame) = self.in_flight.pop_front_if(|frame| frame.packet.is_done()) {
             let packet = frame.packet.wait().map_err(|why| self.complain(why)).unwrap_or_default();
-            packet.presented_at().inspect(|&at| self.latency.record(at - frame.input_sampled));
+            packet.presented_at().inspect(|&at| self.note_latency(at - frame.input_sampled));
             self.free.push(packet);
         }
+    }
+
+    fn note_latency(&mut self, latency: Duration) {
+        self.latency.record(latency);
+        plot("latency ms", latency.as_secs_f64() * 1e3);
     }
 
     fn complain(&mut self, why: GpuError) {
@@ -121,9 +142,10 @@ impl Screen {
 
     /// Draws the last frame's scene, which may have gone undrawn, and reads it back. It waits for
     /// the uploads and pipelines that are under way.
-    pub(crate) fn redraw(&self, renderer: &Renderer) -> Result<Picture, GpuError> {
-        renderer.gpu().finish_chores().wait()?;
+    pub(crate) fn redraw(&mut self, renderer: &Renderer) -> Result<Picture, GpuError> {
         let mut packet = FramePacket::default();
+        packet.cover(self.overlay.as_mut().and_then(|overlay| overlay.finished_layer(self.size)));
+        renderer.gpu().finish_chores().wait()?;
         prepare(&self.scene, self.size, &mut packet);
         renderer.draw_finished(packet).wait()?;
         let picture = renderer.gpu().read_frame();
@@ -135,6 +157,10 @@ impl Screen {
 
 impl Presenter for Screen {
     fn wait_for_room(&mut self) {
+        self.thumbnails.deliver(self.frame);
+        if self.window.as_ref().is_some_and(WindowLink::take_overlay_toggle) {
+            self.overlay.iter_mut().for_each(Overlay::toggle);
+        }
         let oldest = self.in_flight.front_mut().filter(|_| self.free.is_empty());
         if let Some((oldest, patience)) = oldest.zip(self.patience) {
             oldest.packet.wait_until(Instant::now() + patience);
@@ -164,7 +190,7 @@ impl Presenter for Screen {
 
     fn commit(&mut self, world: &mut World, input_sampled: Instant, next_frame: Instant) {
         std::mem::swap(&mut self.scene, own(world));
-        self.unrendered = Some(input_sampled);
+        (self.unrendered, self.frame) = (Some(input_sampled), self.frame + 1);
         let would_be_late = Instant::now() + self.render_time > next_frame;
         if !(self.overlaps && would_be_late && self.render_time > WORTH_A_JOB) {
             self.render();

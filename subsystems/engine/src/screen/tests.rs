@@ -95,7 +95,14 @@ fn packets(depth: usize) -> Vec<(usize, bool)> {
     schedule.draw.add("spark", |fired: Res<bool>, mut scene: ResMut<Scene>| {
         fired.then(|| _ = scene.particle(Vec3::ZERO, 1.0, Color::WHITE));
     });
-    let outlet = Outlet { renderer: None, window: None, period: None, depth, frame_threads: 2 };
+    let outlet = Outlet {
+        renderer: None,
+        window: None,
+        overlay: None,
+        period: None,
+        depth,
+        frame_threads: 2,
+    };
     let mut watched =
         Watched { screen: Screen::new(&mut world, outlet), packets: Vec::new(), meeting };
     let playback = Playback { rate: FrameRate::UNPACED, ..Playback::default() };

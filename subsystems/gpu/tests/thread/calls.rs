@@ -73,3 +73,17 @@ fn resident_state_is_made_once_and_sees_calls_in_order() {
         assert_eq!(last.wait().unwrap(), [0, 1, 2, 3]);
     });
 }
+
+#[test]
+fn a_thumbnail_keeps_the_frames_shape_and_colour() {
+    with_gpu(NEVER_PACED, |gpu| {
+        for (frame, small) in
+            [((1280, 720), (320, 180)), ((300, 901), (60, 180)), ((2000, 1), (320, 4))]
+        {
+            clear(&gpu, frame.into(), 1.0).unwrap();
+            let picture = gpu.read_thumbnail().wait().unwrap();
+            assert_eq!((picture.width, picture.height), small);
+            assert!(picture.rgba.chunks(4).all(|pixel| pixel == [255, 0, 255, 255]));
+        }
+    });
+}

@@ -30,15 +30,7 @@ pub fn clear(gpu: &Gpu, size: UVec2, red: f64) -> Result<(), GpuError> {
     let handle = gpu.call("clear", move |context| {
         let canvas = context.canvas(size)?;
         let mut encoder = context.device().create_command_encoder(&Default::default());
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: canvas.view(),
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
-            })],
-            ..Default::default()
-        });
+        canvas.begin_pass(&mut encoder, load);
         context.present(canvas, [encoder.finish()])
     });
     handle.wait()

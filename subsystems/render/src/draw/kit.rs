@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use tactus_gpu::{CANVAS_FORMAT, Canvas, Context, GpuError};
+use tactus_gpu::{CANVAS_FORMAT, Canvas, Context, GpuError, Stopwatch};
 use wgpu::TextureUsages;
 
 use super::DEPTH_FORMAT;
@@ -25,6 +25,7 @@ pub(super) struct Kit {
     pub(super) frame_binding: wgpu::BindGroup,
     pub(super) shadow_binding: wgpu::BindGroup,
     pub(super) shadow_map: wgpu::TextureView,
+    pub(super) stopwatch: Option<Stopwatch>,
     /// Never called. wgpu panics if an encoder is made after the last handle to it is gone.
     pub(super) _queue: wgpu::Queue,
 }

@@ -5,6 +5,7 @@ mod cells;
 mod fill;
 mod glyphs;
 mod kit;
+mod layer;
 mod materials;
 mod models;
 mod painter;
@@ -18,6 +19,7 @@ mod variant;
 use std::time::Instant;
 
 pub(crate) use cells::Bundles;
+pub use layer::Layer;
 pub(crate) use materials::PartData;
 pub(crate) use models::Uploaded;
 use passes::Recording;

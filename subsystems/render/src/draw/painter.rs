@@ -13,7 +13,7 @@ use super::glyphs::GlyphAtlas;
 use super::kit::Kit;
 use super::materials::Binder;
 use super::models::Uploaded;
-use super::passes::{Recording, missing_pipelines};
+use super::passes::{PASS_LABELS, Recording, missing_pipelines};
 use super::pipelines::Pipelines;
 use super::stream::Streams;
 use super::transfer::Transfer;
@@ -68,6 +68,7 @@ impl Painter {
             attachments: None,
             pipelines: pipelines.into(),
             shadow_map,
+            stopwatch: context.stopwatch().cloned(),
             _queue: context.queue().clone(),
         };
         let binder = Binder::new(context, &kit.pipelines)?;
@@ -102,7 +103,7 @@ impl Painter {
     }
 
     /// Builds the pipelines that `packet` lacks at once, and discards a recording that lacks any.
-    pub(super) fn finish_pipelines(
+    fn finish_pipelines(
         &self,
         context: &Context,
         packet: &mut FramePacket,
@@ -112,11 +113,16 @@ impl Painter {
             .try_for_each(|variant| self.kit.pipelines.build(&context.workshop(), variant))
     }
 
+    /// If the picture `is_finished`, this waits for any pipeline.
     pub(super) fn draw(
         &mut self,
         context: &Context,
         packet: &mut FramePacket,
+        is_finished: bool,
     ) -> Result<(), GpuError> {
+        if is_finished {
+            self.finish_pipelines(context, packet)?;
+        }
         let recorded = std::mem::take(&mut packet.commands).recording;
         // Writes wait for a submission, so they are made only for a frame that has one.
         if packet.size.min_element() == 0 {
@@ -125,14 +131,21 @@ impl Painter {
         // A recording from an earlier kit may read a buffer that was replaced.
         let recorded = recorded.filter(|recording| Arc::ptr_eq(&recording.kit, &self.kit));
         let recorded_on_workers = recorded.is_some();
-        let Recording { passes, canvas, fresh, missing, .. } = match recorded {
+        let Recording { passes, canvas, fresh, missing, is_timed, .. } = match recorded {
             Some(recording) => recording,
             None => self.record(context, packet)?,
         };
         context.queue().write_buffer(&self.globals, 0, bytemuck::bytes_of(&packet.globals));
         self.atlas.include(context, &packet.overlay.glyphs);
         self.kit.streams.write(context, packet, &fresh);
-        context.present(canvas, passes)?;
+        let stopwatch = context.stopwatch().filter(|_| is_timed);
+        let report = stopwatch.map(|it| it.report(context, PASS_LABELS)).transpose()?;
+        let layer = packet.layer.as_ref().map(|layer| {
+            let mut encoder = context.device().create_command_encoder(&Default::default());
+            layer.paint(context, &mut encoder, &canvas, is_finished).map(|()| encoder.finish())
+        });
+        let layer = layer.transpose()?;
+        context.present(canvas, passes.into_iter().chain(report).chain(layer))?;
         missing.iter().for_each(|&variant| self.order(variant));
 
         let with_draws = packet.cells.each().filter(|cell| !cell.instances.is_empty()).count();

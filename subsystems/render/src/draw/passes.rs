@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tactus_gpu::{Canvas, OnGpu};
+use tactus_gpu::{Canvas, OnGpu, Stopwatch};
 use tactus_jobs::join;
-use tactus_profiler::zone;
+use tactus_profiler::{Label, zone};
 use wgpu::{CommandBuffer, LoadOp, Operations, RenderPass, StoreOp};
 
 use super::cells::FreshCells;
@@ -14,6 +14,9 @@ use super::stream::Stream;
 use super::variant::{Pass, Variant};
 use crate::FramePacket;
 
+/// What Tracy calls the passes, in their order.
+pub(super) const PASS_LABELS: [Label; 2] = [Label::new("shadow pass"), Label::new("main pass")];
+
 /// The finished command buffers of one frame.
 pub(super) struct Recording {
     pub(super) passes: [CommandBuffer; 2],
@@ -21,6 +24,8 @@ pub(super) struct Recording {
     pub(super) fresh: FreshCells,
     /// The pipelines for which a fallback may have been recorded.
     pub(super) missing: Vec<Variant>,
+    /// Whether the passes write the stopwatch's timestamps.
+    pub(super) is_timed: bool,
     /// Dropped last. While it is held, the GPU thread keeps all that the passes refer to, so
     /// dropping them destroys nothing.
     pub(super) kit: Arc<OnGpu<Kit>>,
@@ -34,13 +39,16 @@ impl Recording {
         let mut missing = Vec::from_iter(missing_pipelines(&kit, packet, &fresh));
         missing.sort_unstable_by_key(|variant| variant.number());
         missing.dedup();
-        let frame = Frame { kit: &kit, packet, fresh: &fresh };
+        let stopwatch = kit.stopwatch.as_ref().and_then(Stopwatch::if_watched);
+        let is_timed = stopwatch.is_some();
+        let frame = Frame { kit: &kit, packet, fresh: &fresh, stopwatch };
         let (main, shadow) = join(|| frame.main_pass(attachments), || frame.shadow_pass());
         Some(Self {
             passes: [shadow, main],
             canvas: attachments.canvas.clone(),
             fresh,
             missing,
+            is_timed,
             kit,
         })
     }
@@ -62,6 +70,7 @@ struct Frame<'a> {
     fresh: &'a FreshCells,
     kit: &'a Kit,
     packet: &'a FramePacket,
+    stopwatch: Option<&'a Stopwatch>,
 }
 
 impl<'a> Frame<'a> {
@@ -69,6 +78,7 @@ impl<'a> Frame<'a> {
         let _zone = zone("record shadow pass");
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some("shadows"),
+            timestamp_writes: self.stopwatch.map(|it| it.around(0)),
             depth_stencil_attachment: cleared_depth(&self.kit.shadow_map, 1.0, StoreOp::Store),
             ..Default::default()
         };
@@ -83,10 +93,11 @@ impl<'a> Frame<'a> {
         Attachments { canvas, depth, multisampled }: &Attachments,
     ) -> CommandBuffer {
         let _zone = zone("record main pass");
-        let Self { kit, packet, fresh } = *self;
+        let Self { kit, packet, fresh, .. } = *self;
         let store = if multisampled.is_some() { StoreOp::Discard } else { StoreOp::Store };
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some("main"),
+            timestamp_writes: self.stopwatch.map(|it| it.around(1)),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: multisampled.as_ref().unwrap_or(canvas.view()),
                 resolve_target: multisampled.as_ref().map(|_| canvas.view()),

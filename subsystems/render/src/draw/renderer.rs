@@ -62,15 +62,14 @@ impl Renderer {
     /// Draws and presents `packet`, and gives it back when the GPU is ready for another.
     pub fn draw(&self, mut packet: FramePacket) -> Handle<FramePacket, GpuError> {
         self.call("draw frame", |painter, context| {
-            painter.draw(context, &mut packet).map(|()| packet)
+            painter.draw(context, &mut packet, false).map(|()| packet)
         })
     }
 
     /// As [`draw`](Self::draw), but waits for any pipeline and draws no fallback. For screenshots.
     pub fn draw_finished(&self, mut packet: FramePacket) -> Handle<FramePacket, GpuError> {
         self.call("draw finished frame", |painter, context| {
-            painter.finish_pipelines(context, &mut packet)?;
-            painter.draw(context, &mut packet).map(|()| packet)
+            painter.draw(context, &mut packet, true).map(|()| packet)
         })
     }
 

@@ -1,5 +1,6 @@
 //! What passes from the workers to the GPU thread, and counts of it.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use glam::UVec2;
@@ -10,7 +11,7 @@ use super::list::DrawList;
 use super::overlay::Overlay;
 use super::sprites::Sprites;
 use super::{Batch, Globals};
-use crate::draw::Commands;
+use crate::draw::{Commands, Layer};
 
 /// All that the GPU thread needs to draw one frame. It borrows nothing from the scene, so the
 /// game can go on to the next frame. Prepare it again to reuse its memory, drawn or not.
@@ -24,6 +25,7 @@ pub struct FramePacket {
     pub(crate) cells: VisibleCells,
     pub(crate) sprites: Sprites,
     pub(crate) overlay: Overlay,
+    pub(crate) layer: Option<Arc<dyn Layer>>,
 }
 
 /// What is left of a scene after culling and batching, and how it was drawn.
@@ -66,6 +68,11 @@ impl FramePacket {
         let InstanceLists { solid, blended, shadow, cast, .. } = &mut self.instances;
         [solid, blended, shadow].into_iter().for_each(DrawList::clear);
         cast.clear();
+    }
+
+    /// Sets what is drawn over the frame, until the next call.
+    pub fn cover(&mut self, layer: Option<Arc<dyn Layer>>) {
+        self.layer = layer;
     }
 
     /// When it was presented, if it has been since it was prepared.

@@ -20,9 +20,9 @@ fn cube(color: Color) -> Shape {
     Shape::cuboid(Vec3::ONE, color)
 }
 
-/// A wall with four megabytes of stripes, which are blurred in every mipmap but the first.
+/// A wall with a megabyte of stripes, which are blurred in every mipmap but the first.
 fn striped(a: Color, b: Color) -> Model {
-    let image = Image::from_fn(1024, 1024, |x, _| if x % 2 == 0 { a } else { b });
+    let image = Image::from_fn(1024, 256, |x, _| if x % 2 == 0 { a } else { b });
     let mut data =
         ModelData::from(Shape::cuboid(vec3(4.0, 4.0, 0.1), Color::WHITE).tiled(image, 1024.0));
     data.materials[0].texture.as_mut().unwrap().filter = Filter::Nearest;
