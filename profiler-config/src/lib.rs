@@ -39,8 +39,8 @@ pub use recorder::{Recorder, RecorderSettings, Recording};
 pub use signal::{message, plot};
 pub use switch::{IS_COMPILED_IN, is_on};
 pub use tracy::{
-    TRACY_VERSION, TrackAllocations, TracyError, mark_frame, share_tracy, start_tracy, tracy,
-    viewer, wait_for_viewer,
+    GpuLane, TRACY_VERSION, TrackAllocations, TracyError, mark_frame, share_tracy, start_tracy,
+    thumbnail, tracy, viewer, wait_for_viewer, wants_thumbnails,
 };
 pub use tracy_client;
 pub use zone::{Label, Zone, render_frame, zone};

@@ -3,11 +3,9 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use tracy_client::{GpuContext, GpuContextType};
-
 use crate::recorder::{LaneWriter, nanos};
 use crate::trace::{Kind, Role, Urgency};
-use crate::{Label, Recorder, is_on, tracy};
+use crate::{GpuLane, Label, Recorder, is_on};
 
 /// Shows a helper process's work on the game's timeline, in Tracy and in traces.
 ///
@@ -15,19 +13,15 @@ use crate::{Label, Recorder, is_on, tracy};
 /// have 255. Keep one lane for each place in a pool, and not for each process that fills it.
 pub struct OutsideLane {
     recorded: Option<LaneWriter>,
-    shown: Option<GpuContext>,
+    shown: Option<GpuLane>,
 }
 
 impl OutsideLane {
     /// Adds a lane called `name` to the calling thread's recorder, and to Tracy if it is on.
     pub fn new(name: &str) -> Self {
-        let now = nanos(Instant::now()) as i64;
-        let context = |client: tracy_client::Client| {
-            client.new_gpu_context(Some(name), GpuContextType::Invalid, now, 1.0).ok()
-        };
         Self {
             recorded: Recorder::current().and_then(|it| it.add_lane(name, Role::Helper)),
-            shown: tracy::tracy().and_then(context),
+            shown: GpuLane::new(name, nanos(Instant::now()), 1.0),
         }
     }
 
@@ -41,14 +35,8 @@ impl OutsideLane {
             lane.urgency = Urgency::Background;
             lane.finished(&label.span(Kind::Job), time.clone());
         }
-        let (name, at) = (tracy::shortened(label.name), label.location);
-        let context = self.shown.as_ref().filter(|_| tracy::viewer().is_some());
-        if let Some(Ok(mut span)) =
-            context.map(|it| it.span_alloc(name, name, at.file(), at.line()))
-        {
-            span.end_zone();
-            span.upload_timestamp_start(nanos(time.start) as i64);
-            span.upload_timestamp_end(nanos(time.end) as i64);
+        if let Some(lane) = &self.shown {
+            lane.record(&label, nanos(time.start)..nanos(time.end));
         }
     }
 }

@@ -12,6 +12,7 @@ mod files;
 mod headless;
 mod lab;
 mod new;
+mod overlay;
 mod plan;
 mod real_files;
 mod sound;

@@ -78,13 +78,16 @@ fn a_real_capture_has_zones_on_every_kind_of_thread() {
     if !is_on_path("tracy-capture") || !is_on_path("tracy-csvexport") || !folder.can_draw() {
         return eprintln!("skipped: this needs tracy-capture and tracy-csvexport");
     }
-    let (game, port) = start_waiting(&folder, "--frames 200 --workers 1 --report r.json");
+    let (game, port) =
+        start_waiting(&folder, "--frames 200 --workers 1 --report r.json --tracy-preset deep");
     let capture = format!("-a 127.0.0.1 -p {port} -f -o game.tracy");
     let capture = Running::start(&mut folder.command("tracy-capture", &capture));
     game.end().ok();
     capture.end().ok();
 
     let csv = Ended::of(&mut folder.command("tracy-csvexport", "-u game.tracy")).ok().stdout;
+    let passes = Ended::of(&mut folder.command("tracy-csvexport", "-g game.tracy")).ok().stdout;
+    assert!(passes.contains("\nshadow pass,") && passes.contains("\nmain pass,"), "{passes}");
     let column = csv.lines().next().unwrap().split(',').position(|name| name == "thread").unwrap();
     let mut zones = BTreeMap::<_, Vec<_>>::new();
     for row in csv.lines().skip(1).map(|row| row.split(',').collect::<Vec<_>>()) {

@@ -7,6 +7,7 @@
 
 mod allocations;
 mod emit;
+mod gpu;
 mod relay;
 
 use std::cell::Cell;
@@ -20,6 +21,7 @@ use std::{env, hint, io};
 pub use allocations::TrackAllocations;
 pub use emit::mark_frame;
 pub(crate) use emit::{Shown, begin_zone, end_zone, name_thread, plot, shortened};
+pub use gpu::{GpuLane, thumbnail, wants_thumbnails};
 pub use relay::share_tracy;
 use tracy_client::Client;
 

@@ -43,6 +43,7 @@ mod inspect;
 mod launch;
 mod music;
 mod output;
+mod overlay;
 mod profile;
 mod replay;
 mod report;

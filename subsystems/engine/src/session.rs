@@ -18,6 +18,7 @@ use crate::devices::Devices;
 use crate::host::{EngineHost, own as own_resource};
 use crate::launch::notice;
 use crate::output::{self, WavRecorder};
+use crate::overlay::Overlay;
 use crate::replay::{Header, Player, Recorder};
 use crate::save::Saves;
 use crate::screen::{Outlet, Screen};
@@ -58,7 +59,9 @@ impl Session {
             })
         });
         let mut host = self.host(header.transpose()?.as_ref(), &mixing)?;
+        let overlay = |gpu| Overlay::new(self.settings.overlay, gpu, self.devices.jobs.spawner());
         let outlet = Outlet {
+            overlay: self.gpu().map(overlay),
             renderer,
             window: self.window.clone(),
             period: playback.rate.period(),
@@ -72,7 +75,7 @@ impl Session {
         screen.stop();
         // Each file is saved even if the game or another file failed.
         let report = self.report(&mut coordinator, &screen);
-        let saved = self.save(host, &screen, report.as_ref().ok());
+        let saved = self.save(host, &mut screen, report.as_ref().ok());
         played.and(saved).and(report)
     }
 
@@ -187,7 +190,7 @@ impl Session {
     }
 
     /// Tries every file, and returns the first error.
-    fn save(&self, host: EngineHost, screen: &Screen, report: Option<&Report>) -> Result<()> {
+    fn save(&self, host: EngineHost, screen: &mut Screen, report: Option<&Report>) -> Result<()> {
         let (io, settings) = (self.devices.io.io(), &self.settings);
         let sound = host.wav.map(WavRecorder::finish);
         let files = [

@@ -40,6 +40,8 @@ pub struct Settings {
     pub gpu: bool,
     /// The bytes that may be copied to or from the GPU after each frame.
     pub upload_budget: usize,
+    /// Starts with the overlay shown. F3 shows and hides it.
+    pub overlay: bool,
     /// How many frames may be between simulation and the display, from 1 to 3. With 1 a frame is
     /// presented before the next is simulated; more overlap, and smooth out a slow GPU.
     pub pipeline_depth: usize,
@@ -102,6 +104,7 @@ impl Default for Settings {
             assets: AssetOverrides::default(),
             file: None,
             gpu: true,
+            overlay: false,
             upload_budget: GpuSettings::default().upload_budget,
             pipeline_depth: 2,
             record: None,
@@ -125,6 +128,7 @@ impl Configure for Settings {
         table.read("pipeline_depth", &mut self.pipeline_depth, |value| {
             value.whole(PIPELINE_DEPTHS)
         })?;
+        table.read("overlay", &mut self.overlay, |value| value.switch())?;
         table.read("upload_budget", &mut self.upload_budget, |it| it.bytes(64 << 10..=1 << 30))?;
         let AssetOverrides { budget, reload, helpers } = &mut self.assets;
         table.section("assets", |table| {

@@ -71,6 +71,9 @@ pub struct EngineOptions {
     /// Keep the flight recorder in this file, for `explain`
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Start with the overlay shown, as F3 shows it
+    #[arg(long)]
+    overlay: bool,
     /// Switch the flight recorder off, to measure its cost
     #[arg(long, conflicts_with = "trace")]
     no_recorder: bool,
@@ -110,6 +113,7 @@ impl TryFrom<EngineOptions> for Settings {
             audio_out: options.audio_out,
             report: options.report,
             trace: options.trace,
+            overlay: options.overlay || from_file.overlay,
             profiling: Profiling {
                 preset: preset.unwrap_or_default(),
                 listen,
