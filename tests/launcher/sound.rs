@@ -136,7 +136,11 @@ fn a_tone_has_no_gap_while_every_core_is_saturated() {
         let is_over = AtomicBool::new(false);
         thread::scope(|scope| {
             for _ in 0..2 * thread::available_parallelism().unwrap().get() {
-                scope.spawn(|| while !is_over.load(Relaxed) {});
+                scope.spawn(|| {
+                    while !is_over.load(Relaxed) {
+                        std::hint::spin_loop()
+                    }
+                });
             }
             thread::sleep(Duration::from_secs(seconds));
             is_over.store(true, Relaxed);

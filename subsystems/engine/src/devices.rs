@@ -49,8 +49,8 @@ impl Devices {
             (None, Some(FrameRate::UNPACED)) => Output::Stepped,
             (None, _) => Output::RealTime,
         };
-        let audio =
-            AudioSettings { output, record: settings.audio_out.is_some(), ..Default::default() };
+        let (record, latency) = (settings.audio_out.is_some(), settings.audio_latency);
+        let audio = AudioSettings { output, record, latency, ..Default::default() };
         // Nobody watches a headless game, and a software adapter's threads inherit this priority.
         let priority = if window.is_some() || settings.threads.gpu.priority.is_some() {
             plan.gpu.priority

@@ -74,6 +74,7 @@ pub use {
 
 /// Compiles the manual's examples.
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/games.md")]
 #[doc = include_str!("../../../docs/input.md")]
 #[doc = include_str!("../../../docs/assets.md")]

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use tactus_audio::AudioSettings;
 use tactus_config::{Configure, File, Table};
 use tactus_frame::FrameRate;
 use tactus_gpu::GpuSettings;
@@ -40,6 +42,8 @@ pub struct Settings {
     pub gpu: bool,
     /// The bytes that may be copied to or from the GPU after each frame.
     pub upload_budget: usize,
+    /// How far sound is mixed ahead of the speakers.
+    pub audio_latency: Duration,
     /// Starts with the overlay shown. F3 shows and hides it.
     pub overlay: bool,
     /// How many frames may be between simulation and the display, from 1 to 3. With 1 a frame is
@@ -104,6 +108,7 @@ impl Default for Settings {
             assets: AssetOverrides::default(),
             file: None,
             gpu: true,
+            audio_latency: AudioSettings::default().latency,
             overlay: false,
             upload_budget: GpuSettings::default().upload_budget,
             pipeline_depth: 2,
@@ -127,6 +132,9 @@ impl Configure for Settings {
     fn configure(&mut self, table: &mut Table) -> tactus_config::Result<()> {
         table.read("pipeline_depth", &mut self.pipeline_depth, |value| {
             value.whole(PIPELINE_DEPTHS)
+        })?;
+        table.read("audio_latency_ms", &mut self.audio_latency, |value| {
+            value.whole(5..=1000).map(|ms| Duration::from_millis(ms as u64))
         })?;
         table.read("overlay", &mut self.overlay, |value| value.switch())?;
         table.read("upload_budget", &mut self.upload_budget, |it| it.bytes(64 << 10..=1 << 30))?;
