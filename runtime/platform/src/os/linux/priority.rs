@@ -122,7 +122,8 @@ pub(crate) fn lost_realtime(thread: Pid) -> bool {
 pub(crate) fn how_to_get(priority: Priority) -> Option<&'static str> {
     match priority {
         Priority::Realtime => Some(
-            "add `USER - rtprio 10` to /etc/security/limits.conf and log in again, or grant CAP_SYS_NICE",
+            "add `USER - rtprio 10` to /etc/security/limits.conf and log in again, or grant \
+             CAP_SYS_NICE; a container's cgroup also needs `cpu.rt_runtime_us`",
         ),
         Priority::High => Some(
             "add `USER - nice -10` to /etc/security/limits.conf and log in again, or grant CAP_SYS_NICE",
