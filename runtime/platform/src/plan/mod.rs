@@ -42,6 +42,8 @@ pub struct ThreadPlan {
     pub slow_cpus: Vec<usize>,
     /// How many frame threads have a faster core than those.
     pub fast_threads: usize,
+    /// Where to put a helper process that frames wait for: the fast CPUs that workers may use.
+    pub urgent_cpus: Option<Vec<usize>>,
     /// How idle frame threads wait.
     pub spin: Spin,
     /// What a wake is taken to cost, in place of what the scheduler observes.
@@ -102,12 +104,14 @@ impl ThreadPlan {
         };
         reasons.push(format!("Spin: {}, {why}.", spin.name()));
 
+        let io = planner.device(Role::Io);
         Self {
+            urgent_cpus: planner.urgent_cpus(&io),
             relief: planner.relief(&background),
             coordinator: frame.coordinator,
             workers: frame.workers,
             background,
-            io: planner.device(Role::Io),
+            io,
             audio: planner.device(Role::Audio),
             gpu: planner.device(Role::Gpu),
             window: planner.device(Role::Window),

@@ -48,6 +48,14 @@ impl Planner<'_> {
         })
     }
 
+    /// They are spelled out if `io` has CPUs of its own, which a process that it starts would keep.
+    pub(super) fn urgent_cpus(&self, io: &ThreadSpec) -> Option<Vec<usize>> {
+        let area =
+            self.roaming(Role::Worker, Some(Area::new(self.select(&Cores::Performance), "")));
+        let cpus = self.thread(String::new(), Role::Worker, &area, 0).cpus;
+        cpus.or_else(|| io.cpus.is_some().then(|| self.topology.cpus()))
+    }
+
     pub(super) fn device(&self, role: Role) -> ThreadSpec {
         let preferred = match role {
             Role::Io => Some((Cores::Efficiency, "on the efficiency cores, as it mostly waits")),

@@ -54,6 +54,16 @@ fn a_reserved_core_is_kept_whole_for_the_roles_that_ask() {
 }
 
 #[test]
+fn an_urgent_helper_gets_fast_unreserved_cpus_and_never_those_of_io() {
+    let reserving = wishing(|config| config.reserved_cores = Some(Reserve::Cpus(vec![0])));
+    assert_eq!(reserving.urgent_cpus, Some((2..8).collect()));
+    let mut config = ThreadConfig::default();
+    assert_eq!(plan(&Topology::flat(2), Platform::Linux, config.clone()).urgent_cpus, None);
+    config.io.cores = Some(Cores::Cpus(vec![1]));
+    assert_eq!(plan(&Topology::flat(2), Platform::Linux, config).urgent_cpus, Some(vec![0, 1]));
+}
+
+#[test]
 fn pinning_can_be_forced_or_forbidden() {
     let free = wishing(|config| config.pin = Some(false));
     assert!(free.threads().all(|thread| thread.cpus.is_none()));
