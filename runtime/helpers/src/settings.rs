@@ -33,8 +33,8 @@ impl Settings {
             background: plan.background.iter().enumerate().map(beside).collect(),
             relief: ThreadSpec {
                 priority: Priority::Normal,
-                role: Role::Background,
-                ..plan.relief.as_ref().unwrap_or(&plan.io).named("helper-relief")
+                cpus: plan.urgent_cpus.clone(),
+                ..ThreadSpec::new("helper-relief", Role::Background)
             },
             supervisor: plan.io.named("supervisor"),
             limits: Limits::default(),

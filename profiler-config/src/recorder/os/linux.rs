@@ -57,10 +57,12 @@ impl RunQueue {
 }
 
 fn sleeps() -> u64 {
+    /// The kernel's value, which `libc` lacks for Android.
+    const RUSAGE_THREAD: libc::c_int = 1;
     // SAFETY: `rusage` holds only integers, for which zero is valid.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
     // SAFETY: `usage` outlives the call.
-    unsafe { libc::getrusage(libc::RUSAGE_THREAD, &mut usage) };
+    unsafe { libc::getrusage(RUSAGE_THREAD, &mut usage) };
     usage.ru_nvcsw as u64
 }
 
