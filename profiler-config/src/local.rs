@@ -34,9 +34,10 @@ pub(crate) struct Open {
     outer_urgency: Urgency,
 }
 
-/// Gives `None` while the thread is ending.
+/// Gives `None` while the thread is ending, and if the profiler is compiled out.
 #[inline]
 fn with<R>(body: impl FnOnce(&mut Local) -> R) -> Option<R> {
+    IS_COMPILED_IN.then_some(())?;
     LOCAL.try_with(|local| local.try_borrow_mut().ok().map(|mut local| body(&mut local))).ok()?
 }
 
@@ -151,9 +152,7 @@ pub fn name_thread(name: &str) {
 ///
 /// This makes the thread's ring, so call it before lowering the thread's priority.
 pub fn name_thread_as(name: &str, role: &str) {
-    if IS_COMPILED_IN {
-        let role = Role::named(role);
-        tracy::name_thread(name, role);
-        with(|local| local.name(name, role));
-    }
+    let role = Role::named(role);
+    tracy::name_thread(name, role);
+    with(|local| local.name(name, role));
 }

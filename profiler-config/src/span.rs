@@ -103,6 +103,7 @@ pub fn is_recorded() -> bool {
 }
 
 /// Notes that this thread has had the lock `id` from `since` until now.
+#[inline]
 pub fn held(lock: &Label, id: u64, since: Instant, is_shared: bool) {
     let kind = if is_shared { Kind::SharedHold } else { Kind::Hold };
     let span = lock.span(kind).detail(id).fleeting(true);
@@ -112,6 +113,6 @@ pub fn held(lock: &Label, id: u64, since: Instant, is_shared: bool) {
 /// The number under which this thread's lane keeps a graph's edges, for [`Kind::Graph`].
 ///
 /// Graphs with one `hash` have the same edges, each from a lower node to a higher one.
-pub fn shape(hash: u64, nodes: u32, edges: impl Iterator<Item = (u32, u32)>) -> u32 {
+pub fn shape(hash: u64, nodes: u32, edges: impl Iterator<Item = (u32, u32)> + Clone) -> u32 {
     local::record(|lane| lane.shape(hash, nodes, edges)).unwrap_or(0)
 }

@@ -95,6 +95,17 @@ fn a_snapshot_of_a_ring_that_is_being_overwritten_has_no_gap_or_torn_record() {
 }
 
 #[test]
+fn names_and_graphs_without_end_fill_the_table_and_harm_nothing() {
+    let recording = start(None, 100);
+    let shapes = (0..2000).map(|hash| span::shape(hash, 99, (1..99).map(|node| (0, node))));
+    assert!(matches!(shapes.collect::<Vec<_>>()[..], [1, 2, .., 0]));
+    drop(zone("after the graphs"));
+    assert_eq!(zones(&recording.snapshot().lanes[0]), [("after the graphs", 0)]);
+    (0..5000).for_each(|number| drop(zone(format!("zone {number}").leak())));
+    assert_eq!(zones(&recording.snapshot().lanes[0]).last(), Some(&("", 0)));
+}
+
+#[test]
 fn a_helpers_finished_work_has_its_own_lane_and_times() {
     let (recording, started) = (start(None, 100), Instant::now());
     let mut helper = OutsideLane::new("helper-0");

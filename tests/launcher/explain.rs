@@ -10,6 +10,19 @@ use tactus::profiler::{RecorderSettings, Recording, message, name_thread_as, plo
 
 use crate::support::*;
 
+/// Those that every game has, with or without a GPU.
+pub const PLOTS: [&str; 9] = [
+    "frame ms",
+    "utilisation",
+    "critical queue",
+    "normal queue",
+    "background queue",
+    "io queue",
+    "bytes in flight",
+    "audio fill ms",
+    "latency ms",
+];
+
 /// Markup, JSON, a terminal's escape and a change of direction.
 const ODD: &str = "</svg><img src=x onerror=alert(1)>&amp;\"\\\x1b[2J\u{202e}\n";
 
@@ -52,6 +65,17 @@ fn a_trace_with_no_workers_shows_that_factory_would_use_more_cores() {
 }
 
 #[test]
+fn helpers_and_devices_are_on_the_timeline() {
+    let folder = Folder::new();
+    folder.run("run city --headless --gpu none --count 100 --frames 30 --trace t").ok();
+    let trace = Trace::open(folder.path("t")).unwrap();
+    let mut helpers = trace.lanes.iter().filter(|lane| lane.role.name() == "helper");
+    assert!(helpers.any(|lane| !lane.records.is_empty()), "a helper decoded a block");
+    let plots = Analysis::new(&trace).plots();
+    assert!(PLOTS.iter().all(|&plot| plots.contains_key(plot)), "{plots:?}");
+}
+
+#[test]
 fn names_stay_text_in_the_terminal_and_in_json() {
     let folder = Folder::new();
     record_odd_names(&folder);
@@ -62,7 +86,8 @@ fn names_stay_text_in_the_terminal_and_in_json() {
     );
     let report = folder.run("explain t --json").json();
     assert_eq!(report["late_frames"][0]["culprit"], ODD);
-    assert_eq!((&report["messages"][0], &report["plots"][ODD]), (&ODD.into(), &1.0.into()));
+    assert!(report["messages"].as_array().unwrap().contains(&ODD.into()));
+    assert_eq!(report["plots"][ODD], 1.0);
     let export = folder.json("c.json");
     let named = export["traceEvents"].as_array().unwrap().iter().filter(|it| it["name"] == ODD);
     let phases: std::collections::BTreeSet<_> =
@@ -87,7 +112,9 @@ fn a_browser_draws_the_page_and_takes_names_as_text() {
     let page = browse("--dump-dom");
     let count = |text| page.matches(text).count();
     assert_eq!((count("<img"), count("<svg"), count("</svg>")), (0, 2, 2), "{page}");
-    assert!(page.contains("long-job, `&lt;/svg&gt;&lt;img src=x onerror=alert(1)&gt;&amp;amp;"));
+    assert!(
+        page.contains("long-job, <code>&lt;/svg&gt;&lt;img src=x onerror=alert(1)&gt;&amp;amp;")
+    );
 
     browse("--window-size=1200,900 --screenshot=page.png");
     let picture = folder.picture("page.png");
@@ -130,7 +157,7 @@ fn a_killed_game_leaves_what_each_thread_was_doing() {
     assert!(report["ended"] == "abruptly" && report["frames"].as_u64() > Some(20));
     let threads = report["threads"].as_array().unwrap();
     let doing = |name: &str| &threads.iter().find(|it| it["name"] == name).unwrap()["doing"];
-    assert_eq!((&doing("background-0")[0], &doing("io")[0]), (&"parked".into(), &Value::Null));
+    assert_eq!((&doing("io")[0], &doing("io")[1]), (&"parked".into(), &Value::Null));
     assert!(folder.run("explain t").ok().stdout.contains("At the end:\n  coordinator: "));
 }
 

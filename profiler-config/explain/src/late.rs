@@ -84,9 +84,9 @@ impl LateFrame {
         budget: u64,
         cores: u32,
     ) -> Self {
-        let verdict = judge(timeline, frame, path, budget);
+        let verdict = judge(timeline, frame, path, budget, cores);
         let Story { cause, culprit, source, explanation, advice } =
-            Story::new(timeline, frame, path, &verdict, cores);
+            Story::new(timeline, frame, &verdict, cores);
         Self {
             frame: timeline[frame].detail,
             ms: ms(timeline[frame].time.len()),

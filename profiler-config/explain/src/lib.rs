@@ -23,6 +23,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod bill;
 mod job_sizes;
 mod late;
 mod output;

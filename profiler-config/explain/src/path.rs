@@ -3,10 +3,13 @@
 //! The walk stays on a thread while that works. Where the thread was idle, it crosses to whoever
 //! ended the idleness. A wait for something outside the frame is one leg, and no more is followed.
 
-use tactus_profiler::trace::Kind;
+use tactus_profiler::trace::{Kind, Urgency};
 
 use crate::timeline::{At, Time, Timeline};
 use crate::waits::{self, Outsider, Waker};
+
+/// In nanoseconds. If a lock is free for longer than this, the path is on the thread that waits.
+const BRIEF_GAP: u64 = 20_000;
 
 /// One stretch of the path. Together the legs cover the frame, with no overlap.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +42,26 @@ pub(crate) fn critical_path(timeline: &Timeline, frame: At) -> Vec<Leg> {
     }
     walk.legs.reverse();
     walk.legs
+}
+
+/// What every thread did for the frame, whether on the path or not. These legs do overlap.
+pub(crate) fn all_frame_work(timeline: &Timeline, frame: At) -> Vec<Leg> {
+    let time = timeline[frame].time;
+    let slices = timeline.lanes.iter().enumerate().flat_map(|(lane, own)| {
+        own.slices_during(time).iter().map(move |it| (At { lane, span: it.span }, it.time))
+    });
+    let critical = slices.filter(|&(at, _)| timeline[at].urgency == Urgency::Critical);
+    let legs = critical.filter_map(|(at, slice)| {
+        let (doing, slice) = match timeline[at].kind.is_idle() {
+            false => (Doing::Work(at), slice),
+            true => {
+                let (outsider, until) = waits::outsider_of(timeline, at)?;
+                (Doing::WaitFor(at, outsider), Time::new(slice.start, until))
+            }
+        };
+        Some(Leg { time: slice.within(time), lane: at.lane, doing })
+    });
+    legs.collect()
 }
 
 struct Walk<'a> {
@@ -167,7 +190,12 @@ impl Walk<'_> {
     fn follow_holder(&mut self, wait: At, start: u64) {
         let hold = self.timeline.last_hold(self.timeline[wait].detail, Time::new(start, self.now));
         let Some(hold) = hold else { return self.go_back(start, self.lane, Doing::Queue(wait)) };
-        self.go_back(hold.record.end, self.lane, Doing::Queue(wait));
+        let is_brief = self.now.saturating_sub(hold.record.end) < BRIEF_GAP;
+        self.go_back(
+            hold.record.end,
+            if is_brief { hold.lane } else { self.lane },
+            Doing::Queue(wait),
+        );
         let outsider = waits::holder(self.timeline, wait, hold);
         let doing = outsider.map_or(Doing::Queue(wait), |outsider| Doing::WaitFor(wait, outsider));
         self.go_back(hold.record.start.max(start), hold.lane, doing);

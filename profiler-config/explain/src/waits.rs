@@ -1,6 +1,6 @@
 //! Finds who kept a thread waiting for a handle or a lock.
 
-use tactus_profiler::trace::{Role, Urgency};
+use tactus_profiler::trace::{Kind, Role, Urgency};
 
 use crate::ranked;
 use crate::timeline::{At, Hold, Time, Timeline};
@@ -23,6 +23,23 @@ pub(crate) enum Waker {
     Peer(usize, u64),
 }
 
+/// Who an idle span waited for and until when, unless that was frame work or nobody.
+pub(crate) fn outsider_of(timeline: &Timeline, idle: At) -> Option<(Outsider, u64)> {
+    let span = &timeline[idle];
+    let (outsider, until) = match span.kind {
+        Kind::Wait => match waker(timeline, idle) {
+            Waker::Outsider(outsider, at) => (outsider, at),
+            Waker::Peer(..) => return None,
+        },
+        Kind::LockWait => {
+            let hold = timeline.last_hold(span.detail, span.time)?;
+            (holder(timeline, idle, hold)?, hold.record.end)
+        }
+        _ => return None,
+    };
+    Some((outsider, until.clamp(span.time.start, span.time.end)))
+}
+
 pub(crate) fn waker(timeline: &Timeline, wait: At) -> Waker {
     let (id, time) = (timeline[wait].detail, timeline[wait].time);
     let just_before = Time::new(time.start.saturating_sub(EARLY_WAKE), time.start);
@@ -30,7 +47,10 @@ pub(crate) fn waker(timeline: &Timeline, wait: At) -> Waker {
     let timed_out = || Some((producer(timeline, wait, |_| true)?, time.end));
     let woken = timeline.ready(id, time).or_else(timed_out);
     match woken.or_else(|| timeline.ready(id, just_before)) {
-        None => Waker::Outsider(Outsider::Unknown, time.end),
+        None => {
+            let woken = time.start + timeline.lanes[wait.lane].own_time(time);
+            Waker::Outsider(Outsider::Unknown, woken)
+        }
         Some((lane, at)) => match outsider(timeline, wait, lane, at) {
             Some(outsider) => Waker::Outsider(outsider, at),
             None => Waker::Peer(lane, at),
@@ -75,8 +95,9 @@ pub(crate) fn holder(timeline: &Timeline, wait: At, hold: Hold) -> Option<Outsid
 }
 
 fn device(timeline: &Timeline, lane: usize, time: Time) -> Outsider {
-    let calls = timeline.lanes[lane].slices_during(time).iter().map(|slice| {
-        (timeline.job_of(At { lane, span: slice.span }), slice.time.within(time).len())
-    });
+    let slices = timeline.lanes[lane].slices_during(time).iter();
+    let spans = slices.map(|slice| (At { lane, span: slice.span }, slice.time.within(time).len()));
+    let working = spans.filter(|&(at, _)| !timeline[at].kind.is_idle());
+    let calls = working.map(|(at, nanos)| (timeline.job_of(at), nanos));
     Outsider::Device { lane, call: ranked(calls).first().map(|call| call.0) }
 }

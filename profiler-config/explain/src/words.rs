@@ -4,10 +4,11 @@ use std::fmt::{self, Write};
 
 use tactus_profiler::trace::Kind;
 
+use crate::bill::is_divided;
 use crate::path::{Doing, Leg};
 use crate::replay::Dag;
 use crate::timeline::{At, Site, Timeline};
-use crate::verdict::{Fault, Verdict, is_divided};
+use crate::verdict::{Fault, Verdict};
 use crate::waits::Outsider;
 use crate::{Cause, ms, ranked};
 
@@ -72,13 +73,7 @@ pub(crate) struct Story {
 }
 
 impl Story {
-    pub(crate) fn new(
-        line: &Timeline,
-        frame: At,
-        path: &[Leg],
-        verdict: &Verdict,
-        cores: u32,
-    ) -> Self {
+    pub(crate) fn new(line: &Timeline, frame: At, verdict: &Verdict, cores: u32) -> Self {
         let cost = format!("{:.1} ms", ms(verdict.nanos));
         let mut story = match verdict.fault {
             Fault::Preempted { lane } => return preempted(line, frame, lane, verdict.nanos, cores),
@@ -94,8 +89,8 @@ impl Story {
                 );
                 Self::blaming(Cause::Convoy, site, text, BUFFER)
             }
-            Fault::LongJob(job) => long_job(line, path, job, verdict.nanos),
-            Fault::Chain { links, longest } => {
+            Fault::LongJob(job) => long_job(line, &verdict.legs, job, verdict.nanos),
+            Fault::Chain { links, heaviest } => {
                 let dag = Dag::new(line, frame, false);
                 let (how, advice) = if 2 * dag.span() >= verdict.nanos {
                     ("each waiting for the one before", UNCHAIN)
@@ -103,9 +98,9 @@ impl Story {
                     ("for want of a free thread", DO_LESS)
                 };
                 let text = format!(
-                    "{links} jobs ran one after another for {cost}, {how}. Most went to {longest}."
+                    "{links} jobs ran one after another for {cost}, {how}. Start with {heaviest}."
                 );
-                Self::blaming(Cause::SerialChain, longest, text, advice)
+                Self::blaming(Cause::SerialChain, heaviest, text, advice)
             }
         };
         if verdict.preempted > line[frame].time.len() / 10 {
@@ -147,13 +142,8 @@ fn wait(line: &Timeline, kind: Kind, awaited: &Site, outsider: Outsider, cost: &
     match outsider {
         Outsider::LowTier(job) => {
             let (site, tier) = (line.site(job), line[job].urgency);
-            let (verb, advice) = if is_lock { ("held", SNAPSHOT) } else { ("needed", POLL_JOB) };
-            let job = format!("the {tier:?} job {site} on {}", thread(job.lane));
-            let text = if is_lock {
-                format!("{waited}, which {job} {verb}.")
-            } else {
-                format!("{waited}, which {verb} {job}.")
-            };
+            let (link, advice) = if is_lock { ("held by", SNAPSHOT) } else { ("behind", POLL_JOB) };
+            let text = format!("{waited}, {link} the {tier:?} job {site} on {}.", thread(job.lane));
             Story::blaming(Cause::Inversion, site, text, advice)
         }
         Outsider::Device { lane, call } => {

@@ -1,4 +1,4 @@
-//! Writes one lane. It takes no lock, and allocates only for a label that it has not seen.
+//! Writes one lane. It takes no lock, and allocates nothing for its first 200 labels.
 
 use std::ops::Range;
 use std::ptr;
@@ -13,8 +13,8 @@ use super::stalls::{Stall, Stalls};
 use super::{Recorder, nanos};
 use crate::Label;
 use crate::span::Span;
-use crate::trace::definition::pack;
-use crate::trace::{Definition, Kind, Record, Role, Urgency};
+use crate::trace::definition::{pack, shape_words, site_words};
+use crate::trace::{Kind, Record, Role, Urgency};
 use crate::tracy::shortened;
 
 /// In nanoseconds. A fleeting span that is shorter is left out.
@@ -121,7 +121,7 @@ impl LaneWriter {
     pub(crate) fn message(&mut self, text: &str) {
         let now = nanos(Instant::now());
         self.note_stall(now);
-        for (at, word) in pack(text.as_bytes()).enumerate() {
+        for (at, word) in pack(text.bytes()).enumerate() {
             let kind = if at == 0 { Kind::Message } else { Kind::MoreText };
             self.keep(self.record(kind, 0, now..now, word), false);
         }
@@ -131,32 +131,33 @@ impl LaneWriter {
         &mut self,
         hash: u64,
         nodes: u32,
-        edges: impl Iterator<Item = (u32, u32)>,
+        edges: impl Iterator<Item = (u32, u32)> + Clone,
     ) -> u32 {
         // Graphs that are built anew each frame must leave room for names.
         let spare = self.block.section().layout.table_words / 4;
-        self.number(Key::Shape(hash), spare, || Definition::Shape { nodes, edges: edges.collect() })
+        self.number(Key::Shape(hash), spare, || shape_words(nodes, edges))
     }
 
     #[inline]
     fn site(&mut self, &Label { name, location }: &Label) -> u32 {
         let key = Key::Site(name.as_ptr().addr(), name.len(), ptr::from_ref(location).addr());
-        self.number(key, 0, || Definition::Site {
-            name: shortened(name).into(),
-            file: location.file().into(),
-            line: location.line(),
-        })
+        self.number(key, 0, || site_words(shortened(name), location.file(), location.line()))
     }
 
     #[inline]
-    fn number(&mut self, key: Key, spare: usize, define: impl FnOnce() -> Definition) -> u32 {
-        self.numbers.get(&key).copied().unwrap_or_else(|| self.define(key, spare, &define()))
+    fn number<W: Iterator<Item = u64>>(
+        &mut self,
+        key: Key,
+        spare: usize,
+        words: impl FnOnce() -> W,
+    ) -> u32 {
+        self.numbers.get(&key).copied().unwrap_or_else(|| self.define(key, spare, &mut words()))
     }
 
     #[cold]
-    fn define(&mut self, key: Key, spare: usize, definition: &Definition) -> u32 {
+    fn define(&mut self, key: Key, spare: usize, words: &mut dyn Iterator<Item = u64>) -> u32 {
         let section = self.block.section();
-        let fits = section.define(&definition.to_words(), spare);
+        let fits = section.define(words, spare);
         self.defined += u32::from(fits);
         let number = if fits { self.defined } else { 0 };
         // The bound keeps memory flat in a program that makes up names without end.

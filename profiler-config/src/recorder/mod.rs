@@ -160,7 +160,8 @@ impl Recording {
             budget: None,
             missing_lanes: 0,
         };
-        let file = settings.file.as_deref().map(|path| BlackBox::create(path, header));
+        let file = settings.file.as_deref().filter(|_| IS_COMPILED_IN);
+        let file = file.map(|path| BlackBox::create(path, header));
         let rings = Mutex::new(Rings { header, blocks: Vec::new(), file: file.transpose()? });
         let (budget, last_late_frame) = Default::default();
         let recorder = Recorder(Arc::new(Shared { settings, budget, last_late_frame, rings }));

@@ -31,8 +31,30 @@ pub enum Definition {
 }
 
 /// Eight bytes to a word, padded with zeros.
-pub(crate) fn pack(bytes: &[u8]) -> impl Iterator<Item = u64> {
-    bytes.chunks(8).map(|chunk| chunk.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)))
+pub(crate) fn pack(mut bytes: impl Iterator<Item = u8>) -> impl Iterator<Item = u64> {
+    std::iter::from_fn(move || {
+        let placed = (0..8).zip(&mut bytes).map(|(at, byte)| u64::from(byte) << (8 * at));
+        placed.reduce(|word, byte| word | byte)
+    })
+}
+
+/// The words of a [`Definition::Site`]. It allocates nothing, since the mixer has zones too.
+pub(crate) fn site_words(name: &str, file: &str, line: u32) -> impl Iterator<Item = u64> {
+    let length = 2 + (name.len() + file.len()).div_ceil(8) as u64;
+    let lengths = name.len() as u64 | (file.len() as u64) << 32;
+    [SITE | length << 8, line.into(), lengths]
+        .into_iter()
+        .chain(pack(name.bytes().chain(file.bytes())))
+}
+
+/// The words of a [`Definition::Shape`].
+pub(crate) fn shape_words(
+    nodes: u32,
+    edges: impl Iterator<Item = (u32, u32)> + Clone,
+) -> impl Iterator<Item = u64> {
+    let length = 1 + edges.clone().count() as u64;
+    let edges = edges.map(|(from, to)| u64::from(from) | u64::from(to) << 32);
+    [SHAPE | length << 8, nodes.into()].into_iter().chain(edges)
 }
 
 pub(super) fn unpack(words: &[AtomicU64]) -> Vec<u8> {
@@ -41,18 +63,10 @@ pub(super) fn unpack(words: &[AtomicU64]) -> Vec<u8> {
 
 impl Definition {
     pub(crate) fn to_words(&self) -> Vec<u64> {
-        let (tag, body): (_, Vec<_>) = match self {
-            Self::Site { name, file, line } => {
-                let text = [name.as_bytes(), file.as_bytes()].concat();
-                let lengths = name.len() as u64 | (file.len() as u64) << 32;
-                (SITE, [u64::from(*line), lengths].into_iter().chain(pack(&text)).collect())
-            }
-            Self::Shape { nodes, edges } => {
-                let edges = edges.iter().map(|&(from, to)| u64::from(from) | u64::from(to) << 32);
-                (SHAPE, std::iter::once(u64::from(*nodes)).chain(edges).collect())
-            }
-        };
-        [vec![tag | (body.len() as u64) << 8], body].concat()
+        match self {
+            Self::Site { name, file, line } => site_words(name, file, *line).collect(),
+            Self::Shape { nodes, edges } => shape_words(*nodes, edges.iter().copied()).collect(),
+        }
     }
 
     pub(super) fn from_words(tag: u64, body: &[AtomicU64]) -> Option<Self> {

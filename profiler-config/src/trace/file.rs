@@ -182,7 +182,7 @@ impl Lane {
         let section = Section { words: &words, layout };
         section.format(self.dropped);
         section.name(&self.name, self.role);
-        section.define(&table, 0);
+        section.define(table.into_iter(), 0);
         self.open.iter().for_each(|&record| section.open(record));
         self.records.iter().for_each(|&record| section.push(record));
         words

@@ -74,18 +74,19 @@ impl Section<'_> {
 
     pub(crate) fn name(self, name: &str, role: Role) {
         let name = &name[..name.floor_char_boundary(NAME.len() * 8)];
-        self.store(NAME.start, pack(name.as_bytes()).chain(std::iter::repeat(0)).take(NAME.len()));
+        self.store(NAME.start, pack(name.bytes()).chain(std::iter::repeat(0)).take(NAME.len()));
         self.store(ROLE, [role as u64]);
     }
 
-    /// Adds a definition, unless that would leave fewer than `spare` words free.
-    pub(crate) fn define(self, words: &[u64], spare: usize) -> bool {
+    /// Adds definitions, unless that would leave fewer than `spare` words free.
+    pub(crate) fn define(self, mut words: impl Iterator<Item = u64>, spare: usize) -> bool {
         let used = self.words[TABLE_USED].load(Relaxed) as usize;
-        let fits = used + words.len() + spare <= self.layout.table_words;
+        let room = self.words[TABLE..self.layout.ring() - spare].iter().skip(used);
+        let added = room.zip(&mut words).map(|(place, word)| place.store(word, Relaxed)).count();
+        let fits = words.next().is_none();
         if fits {
-            self.store(TABLE + used, words.iter().copied());
             // Pairs with the load in `definitions`.
-            self.words[TABLE_USED].store((used + words.len()) as u64, Release);
+            self.words[TABLE_USED].store((used + added) as u64, Release);
         }
         fits
     }

@@ -129,7 +129,7 @@ fn free_port() -> Result<u16, TracyError> {
 extern "C" fn flush() {
     let only_this_thread = usize::from(COUNTED.replace(false));
     // Pairs with the decrement in `User::drop`.
-    if USERS.compare_exchange(only_this_thread, CLOSED, Acquire, Relaxed).is_ok() {
+    if has_started() && USERS.compare_exchange(only_this_thread, CLOSED, Acquire, Relaxed).is_ok() {
         // SAFETY: Tracy was started, since this handler is installed. Every other thread that
         // used it has ended, and `tracy` now refuses all threads, this one included.
         unsafe { tracy_client_sys::___tracy_shutdown_profiler() };

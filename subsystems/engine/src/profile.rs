@@ -1,10 +1,16 @@
-//! Starts and stops a game's profilers.
+//! Starts and stops a game's profilers, and tells them about its devices and helpers.
 
 use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use tactus_io::IoError;
+use tactus_audio::Audio;
+use tactus_gpu::Gpu;
+use tactus_helpers::{Outcome, Run, RunHook};
+use tactus_io::{Io, IoError};
 use tactus_platform::ThreadPlan;
-use tactus_profiler::{Preset, RecorderSettings, Recording, TRACY_VERSION};
+use tactus_profiler::{
+    OutsideLane, Preset, RecorderSettings, Recording, TRACY_VERSION, message, plot,
+};
 
 use crate::launch::notice;
 use crate::{Error, Result, Settings, Tracy};
@@ -63,4 +69,42 @@ fn start_tracy(settings: &Settings) -> Result<()> {
         tactus_profiler::wait_for_viewer();
     }
     Ok(())
+}
+
+/// Gives each helper's place a lane, which its replacements keep.
+pub(crate) fn show_helpers(settings: &tactus_helpers::Settings) -> RunHook {
+    let seats = settings.background.iter().chain([&settings.relief]);
+    // Only the supervisor takes this lock.
+    let lanes = Mutex::new(Vec::from_iter(seats.map(|seat| OutsideLane::new(&seat.name))));
+    Arc::new(move |run: &Run| {
+        let mut lanes = lanes.lock().unwrap_or_else(PoisonError::into_inner);
+        lanes[run.seat].record(run.job, run.start..run.end);
+        if let Outcome::Failed(cause) = run.outcome {
+            message(format_args!("{} failed in `{}`: {cause}", run.helper, run.job.name));
+        }
+    })
+}
+
+/// Reads the devices' counters once per frame, so that the mixer has nothing more to do.
+pub(crate) struct DeviceGauges {
+    audio: Audio,
+    io: Io,
+    gpu: Option<Gpu>,
+    underruns: u64,
+}
+
+impl DeviceGauges {
+    pub(crate) fn new(audio: Audio, io: Io, gpu: Option<Gpu>) -> Self {
+        Self { audio, io, gpu, underruns: 0 }
+    }
+
+    pub(crate) fn read(&mut self) {
+        plot("audio fill ms", self.audio.ring_level().as_secs_f64() * 1e3);
+        plot("bytes in flight", self.io.bytes_in_flight() as f64);
+        self.gpu.iter().for_each(|gpu| plot("gpu queue", gpu.chore_count() as f64));
+        let underruns = self.audio.underruns();
+        if std::mem::replace(&mut self.underruns, underruns) != underruns {
+            message(format_args!("audio underrun, {underruns} so far"));
+        }
+    }
 }

@@ -18,6 +18,14 @@ pub(super) fn escaped(text: &str) -> String {
     encode_text(&Plain(text).to_string()).into_owned()
 }
 
+/// As [`escaped`], with what stands between backticks set as code.
+fn prose(text: &str) -> String {
+    let pieces = text.split('`').map(escaped).enumerate();
+    pieces
+        .map(|(at, piece)| if at % 2 == 1 { format!("<code>{piece}</code>") } else { piece })
+        .collect()
+}
+
 impl Analysis {
     /// One self-contained page: `report`, a chart of frame times, and for the worst frames a
     /// picture of the threads with the critical path marked.
@@ -53,10 +61,10 @@ impl Page<'_> {
                 f,
                 "Frame {number}: {ms:.1} ms, {cause}, {}</h2><p>{}<p><b>Critical path:</b> {}\
                  <p><b>Try:</b> {}",
-                escaped(&Named(&late.culprit).to_string()),
-                escaped(&late.explanation),
-                escaped(&late.path()),
-                escaped(late.advice),
+                prose(&Named(&late.culprit).to_string()),
+                prose(&late.explanation),
+                prose(&late.path()),
+                prose(late.advice),
             )?,
             None => writeln!(f, "The longest frame, number {number}</h2>")?,
         }
@@ -67,7 +75,7 @@ impl Page<'_> {
         f.write_str("<h2>Every late frame</h2><table>")?;
         f.write_str("<tr><th>frame<th>ms<th>cause<th>culprit<th>critical path\n")?;
         for late @ LateFrame { frame, ms, cause, .. } in &self.report.late_frames {
-            let (culprit, path) = (escaped(&late.culprit), escaped(&late.path()));
+            let (culprit, path) = (escaped(&late.culprit), prose(&late.path()));
             writeln!(f, "<tr><td>{frame}<td>{ms:.1}<td>{cause}<td>{culprit}<td>{path}")?;
         }
         f.write_str("</table>")
@@ -102,7 +110,7 @@ impl Display for Page<'_> {
         pictured.into_iter().try_for_each(|(at, late)| self.frame(f, at, late))?;
         for (heading, lines) in self.report.sections() {
             writeln!(f, "<h2>{heading}</h2><ul>")?;
-            lines.iter().try_for_each(|line| writeln!(f, "<li>{}", escaped(line)))?;
+            lines.iter().try_for_each(|line| writeln!(f, "<li>{}", prose(line)))?;
             f.write_str("</ul>")?;
         }
         if self.report.late_frames.is_empty() { Ok(()) } else { self.table(f) }

@@ -7,7 +7,7 @@ use tactus_profiler::trace::{Kind, Role, Urgency};
 use super::{Dag, Effort, Node};
 use crate::ranked;
 use crate::timeline::{At, Time, Timeline};
-use crate::waits::{self, Waker};
+use crate::waits;
 
 /// In nanoseconds: about what it costs to offer work to another core and to hear back.
 const HANDOVER: u64 = 1300;
@@ -51,6 +51,8 @@ impl Dag {
         let mut builder = Builder { timeline, frame: time, nodes, ends, tasks, visited, depth: 0 };
         builder.add(0, Effort::Delay, vec![]);
         let last = builder.sequence(frame, START, is_pipelined);
+        // A Normal task that nothing waited for only happened to end in this frame.
+        builder.tasks.retain(|&(_, task)| timeline[task].urgency == Urgency::Critical);
         builder.join_tasks(last, time.end);
         builder.lock_bound((0..timeline.lanes.len()).map(|lane| (lane, time)), START);
         Self(builder.nodes)
@@ -104,15 +106,11 @@ impl Builder<'_> {
         let end = match span.kind {
             // A share belongs to the fork that it helps.
             Kind::Spin | Kind::Park | Kind::Share => last,
-            Kind::Wait => match waits::waker(timeline, at) {
-                Waker::Peer(..) => self.join_tasks(last, span.time.end),
-                Waker::Outsider(..) => self.add(span.time.len(), Effort::Delay, vec![last]),
+            Kind::Wait | Kind::LockWait => match waits::outsider_of(timeline, at) {
+                Some((_, until)) => self.add(until - span.time.start, Effort::Delay, vec![last]),
+                None if span.kind == Kind::Wait => self.join_tasks(last, span.time.end),
+                None => last,
             },
-            Kind::LockWait => {
-                let hold = timeline.last_hold(span.detail, span.time);
-                let outsider = hold.and_then(|hold| waits::holder(timeline, at, hold));
-                self.add(outsider.map_or(0, |_| span.time.len()), Effort::Delay, vec![last])
-            }
             // Its waiter ran it, but another thread could have, from when it was queued.
             Kind::Task => {
                 let queued = self.queuer(at).unwrap_or(last);

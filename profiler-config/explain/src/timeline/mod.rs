@@ -6,7 +6,7 @@ mod time;
 use std::collections::{BTreeMap, HashMap};
 
 pub(crate) use lane::{Lane, Site, Span};
-use tactus_profiler::trace::{Kind, Record, Trace};
+use tactus_profiler::trace::{Kind, Record, Role, Trace};
 pub(crate) use time::Time;
 
 /// Names a span.
@@ -59,6 +59,13 @@ impl Timeline {
         let (start, end) = (records().map(|it| it.start).min(), records().map(|it| it.end).max());
         let time = Time::new(start.unwrap_or(0), end.unwrap_or(0));
         let mut lanes: Vec<_> = trace.lanes.iter().map(|lane| Lane::new(lane, time.end)).collect();
+        // A thread that only started the recorder, such as a game's main thread, is no frame thread.
+        let has_frames = |lane: &Lane| lane.spans.iter().any(|span| span.kind == Kind::Frame);
+        if lanes.iter().any(has_frames) {
+            let is_bystander =
+                |lane: &&mut Lane| lane.role == Role::Coordinator && !has_frames(lane);
+            lanes.iter_mut().filter(is_bystander).for_each(|lane| lane.role = Role::Device);
+        }
         // Shorter names first, so that `worker-10` follows `worker-9`.
         lanes.sort_by_cached_key(|lane| (lane.role, lane.name.len(), lane.name.clone()));
         let cut = trace.lanes.iter().filter(|lane| lane.role.is_frame_thread() && lane.dropped > 0);

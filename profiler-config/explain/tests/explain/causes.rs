@@ -52,17 +52,17 @@ fn a_job_that_sleeps_in_the_os_is_long_and_not_preempted() {
 #[test]
 fn short_jobs_in_a_row_are_a_chain_even_across_threads() {
     let sketch = Sketch::frame(16)
-        .span(Job, "a", 0..4)
-        .ready(50, 4)
-        .with(Wait, "b", 4..13, 51)
+        .span(Job, "a", 0..2)
+        .ready(50, 2)
+        .with(Wait, "b", 2..13, 51)
         .span(Job, "d", 13..16)
         .lane("w1", Role::Worker)
-        .span(Park, "parked", 0..4)
-        .with(Task, "b", 4..9, 50)
-        .ready(52, 9)
+        .span(Park, "parked", 0..2)
+        .with(Task, "b", 2..7, 50)
+        .ready(52, 7)
         .lane("w2", Role::Worker)
-        .span(Park, "parked", 0..9)
-        .with(Task, "c", 9..13, 52)
+        .span(Park, "parked", 0..7)
+        .with(Task, "c", 7..13, 52)
         .ready(51, 13);
     blames(sketch, Cause::SerialChain, "b", 16.0, &["a", "b", "c", "d"]);
 }
@@ -129,6 +129,17 @@ fn preemption_is_the_cause_only_if_the_frame_would_have_fitted() {
     assert!(job(10).analyse().check_budget().is_ok() && job(11).analyse().check_budget().is_err());
     let crowded = job(10).with(Load, "", 0..60, 120 * MS);
     blames(crowded, Cause::Preempted, "the game's other threads", 50.0, &["ai"]);
+}
+
+#[test]
+fn a_preempted_thread_does_not_hide_what_would_have_been_late_anyway() {
+    let beside = |ms: u64| {
+        let main = Sketch::frame(41).with(Join, "join", 0..41, 7).span(Job, "ui", 0..41);
+        let worker = main.preempted(1..41).lane("w", Role::Worker).with(Share, "join", 0..ms, 7);
+        worker.span(Half, "join", 0..ms).span(Job, "ai", 0..ms)
+    };
+    blames(beside(9), Cause::Preempted, "another process", 40.0, &["ui"]);
+    blames(beside(30), Cause::LongJob, "ai", 30.0, &["ui"]);
 }
 
 #[test]

@@ -29,6 +29,12 @@ fn frames_of_which_any_frame_thread_has_lost_a_part_are_left_out_and_counted() {
 }
 
 #[test]
+fn a_thread_that_only_started_the_recorder_does_not_dilute_utilisation() {
+    let sketch = Sketch::frame(8).lane("launcher", Role::Coordinator).span(Zone, "start", 0..1);
+    assert_eq!(sketch.analyse().report(None).utilisation, 1.0);
+}
+
+#[test]
 fn a_crash_says_what_each_thread_was_in() {
     let mut sketch = Sketch::frame(30).span(Job, "boss", 1..30).span(LockWait, "loot", 5..30);
     let main = &mut sketch.0.lanes[0];

@@ -78,7 +78,7 @@ impl Edges {
     }
 
     #[inline]
-    fn of(&self, source: usize) -> impl DoubleEndedIterator<Item = usize> {
+    fn of(&self, source: usize) -> impl DoubleEndedIterator<Item = usize> + Clone {
         self.targets[self.span(source)].iter().map(|&target| target as usize)
     }
 

@@ -1,6 +1,7 @@
 //! One run of a graph.
 
 use std::any::Any;
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
@@ -93,7 +94,7 @@ impl<C: ?Sized + Sync> Run<'_, '_, C> {
     ///
     /// This is the strand's only run in this run of the graph.
     unsafe fn run_strand(&self, strand: &Strand, started: Instant) -> Instant {
-        let (shape, mut nodes, mut ended) = (&self.graph.shape, strand.nodes.clone(), started);
+        let mut nodes = strand.nodes.clone();
         if !(self.measure || self.failed.load(Relaxed) || tactus_profiler::is_on()) {
             let mut rest = self.graph.nodes[nodes.clone()].iter();
             // SAFETY: the caller's promise.
@@ -104,6 +105,18 @@ impl<C: ?Sized + Sync> Run<'_, '_, C> {
             nodes.start = nodes.end - rest.len();
             self.fail(nodes.start - 1, payload);
         }
+        // SAFETY: the caller's promise.
+        unsafe { self.run_timed(nodes, started) }
+    }
+
+    /// As [`run_strand`](Self::run_strand), timing each node. Apart, to keep that one's loop tight.
+    ///
+    /// # Safety
+    ///
+    /// This is the nodes' only run in this run of the graph.
+    #[inline(never)]
+    unsafe fn run_timed(&self, nodes: Range<usize>, started: Instant) -> Instant {
+        let (shape, is_fused, mut ended) = (&self.graph.shape, nodes.len() > 1, started);
         for index in nodes {
             let node = &self.graph.nodes[index];
             if shape.cancelled[index].load(Relaxed) {
@@ -113,7 +126,7 @@ impl<C: ?Sized + Sync> Run<'_, '_, C> {
             }
             let zone = span::open(|| {
                 let span = node.label.span(Kind::Node).detail(index as u64).started(ended);
-                span.fleeting(strand.nodes.len() > 1)
+                span.fleeting(is_fused)
             });
             // SAFETY: the caller's promise.
             let call = || unsafe { self.call(node) };
