@@ -4,7 +4,6 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tactus_audio::Audio;
-use tactus_gpu::Gpu;
 use tactus_helpers::{Outcome, Run, RunHook};
 use tactus_io::{Io, IoError};
 use tactus_platform::ThreadPlan;
@@ -89,19 +88,17 @@ pub(crate) fn show_helpers(settings: &tactus_helpers::Settings) -> RunHook {
 pub(crate) struct DeviceGauges {
     audio: Audio,
     io: Io,
-    gpu: Option<Gpu>,
     underruns: u64,
 }
 
 impl DeviceGauges {
-    pub(crate) fn new(audio: Audio, io: Io, gpu: Option<Gpu>) -> Self {
-        Self { audio, io, gpu, underruns: 0 }
+    pub(crate) fn new(audio: Audio, io: Io) -> Self {
+        Self { audio, io, underruns: 0 }
     }
 
     pub(crate) fn read(&mut self) {
         plot("audio fill ms", self.audio.ring_level().as_secs_f64() * 1e3);
         plot("bytes in flight", self.io.bytes_in_flight() as f64);
-        self.gpu.iter().for_each(|gpu| plot("gpu queue", gpu.chore_count() as f64));
         let underruns = self.audio.underruns();
         if std::mem::replace(&mut self.underruns, underruns) != underruns {
             message(format_args!("audio underrun, {underruns} so far"));
