@@ -62,6 +62,16 @@ fn a_recorder_covers_only_the_threads_that_it_has_adopted() {
 }
 
 #[test]
+fn a_zone_that_outlives_its_recording_stays_out_of_the_next() {
+    let first = start(None, 100);
+    let old = (zone("old"), zone("older"));
+    drop(first);
+    let second = start(None, 100);
+    drop((zone("new"), old));
+    assert_eq!(zones(&second.snapshot().lanes[0]), [("new", 0)]);
+}
+
+#[test]
 fn a_long_message_is_cut_between_letters_and_a_bad_value_is_not_plotted() {
     let recording = start(None, 100);
     message(format_args!("x{}", "é".repeat(500)));

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -21,6 +23,8 @@ use crate::tracy::shortened;
 const FLEETING: u64 = 1500;
 
 pub(crate) struct LaneWriter {
+    /// Tells it from the process's other lanes.
+    id: u32,
     recorder: Recorder,
     block: Arc<Block>,
     /// That of the records that follow.
@@ -43,6 +47,7 @@ enum Key {
 
 /// A span that has yet to end.
 pub(crate) struct Begun {
+    lane: u32,
     record: Record,
     outer_depth: u32,
     is_fleeting: bool,
@@ -50,7 +55,10 @@ pub(crate) struct Begun {
 
 impl LaneWriter {
     pub(super) fn new(recorder: Recorder, block: Arc<Block>, role: Role) -> Self {
+        static LANES: AtomicU32 = AtomicU32::new(0);
         Self {
+            // Relaxed: the numbers need only differ.
+            id: LANES.fetch_add(1, Relaxed),
             recorder,
             block,
             urgency: Urgency::None,
@@ -77,15 +85,24 @@ impl LaneWriter {
         let record = self.record(span.kind, site, now..now, span.detail);
         self.block.section().open(record);
         self.depth += 1;
-        Begun { record, outer_depth: self.depth as u32 - 1, is_fleeting: span.is_fleeting }
+        Begun {
+            lane: self.id,
+            record,
+            outer_depth: self.depth as u32 - 1,
+            is_fleeting: span.is_fleeting,
+        }
     }
 
     #[inline]
     pub(crate) fn end(
         &mut self,
-        &Begun { record, outer_depth, is_fleeting }: &Begun,
+        &Begun { lane, record, outer_depth, is_fleeting }: &Begun,
         now: Instant,
     ) {
+        // It began under another recording, whose names this lane lacks.
+        if lane != self.id {
+            return;
+        }
         let record = Record { end: nanos(now).max(record.start), ..record };
         // Zones that are dropped out of order end those inside them.
         self.depth = self.depth.min(outer_depth as usize);
