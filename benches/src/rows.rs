@@ -1,6 +1,8 @@
 //! Every row: its workload, its sizes and its target.
 
-use crate::engine::{Chains, City, Commit, Exchange, Loads, Mixing, Sample, Scene, Swarm, Written};
+use crate::engine::{
+    Chains, City, Commit, Exchange, Loads, Mixing, Profiled, Sample, Scene, Swarm, Written,
+};
 use crate::trial::{Experiment, Figures, Threads};
 use crate::work::UNIT;
 use crate::workloads::{
@@ -185,6 +187,9 @@ fn engine() -> Vec<Row> {
         row("city_bg_cores", BackgroundCores, Scene::City(City::Streaming)),
         row("city_kills_p99_us", Micros, Scene::City(City::UnderKills)).aim(WithinTimesRow(1.15, "city_preloaded_p99_us")),
         row("city_share_of_budget", Ratio, Scene::City(City::LongDrive)).aim(Under(1.0)),
+        row("recorder_cost", Ratio, Scene::Profiled(Profiled::Recorder)).aim(Under(1.02)),
+        row("prediction_error", Ratio, Scene::Profiled(Profiled::Prediction)).aim(Under(0.15)),
+        row("tracy_cost", Ratio, Scene::Profiled(Profiled::Tracy)).aim(Under(1.05)),
         row("loads_over_floor", Ratio, Scene::Loads(Loads { count: 100 })).aim(Under(1.1)),
         row("mix_256_voices_us", Micros, Scene::Mixing(Mixing { voices: 256 })).aim(TimesFasterThanBest(2.0)),
         row("helper_call_us", Micros, Scene::Exchange(Exchange { bytes: 0 })).aim(WithinTimesSerial(2.0)),

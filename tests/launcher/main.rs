@@ -20,6 +20,8 @@ mod sound_server;
 mod support;
 
 #[cfg(target_os = "linux")]
+mod capture;
+#[cfg(target_os = "linux")]
 mod desktop;
 #[cfg(target_os = "linux")]
 mod gpu;

@@ -8,7 +8,7 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use crate::support::*;
 
 /// The handshake's version number for Tracy 0.13.1.
-const PROTOCOL: u32 = 76;
+pub const PROTOCOL: u32 = 76;
 
 /// The local address, in the kernel's hexadecimal, of each of the process's network sockets.
 fn sockets(game: &mut Running) -> Vec<String> {

@@ -15,6 +15,7 @@ mod exchange;
 mod loads;
 mod mixing;
 mod play;
+mod profiled;
 mod programs;
 mod swarm;
 
@@ -29,6 +30,7 @@ pub use commit::{Commit, Written};
 pub use exchange::{Exchange, serve_if_peer};
 pub use loads::Loads;
 pub use mixing::Mixing;
+pub use profiled::Profiled;
 pub use programs::Sample;
 pub use swarm::Swarm;
 
@@ -61,6 +63,7 @@ pub enum Scene {
     Mixing(Mixing),
     Loads(Loads),
     City(City),
+    Profiled(Profiled),
 }
 
 impl Scene {
@@ -73,6 +76,7 @@ impl Scene {
         match (self, scheduler) {
             (Self::Empty | Self::Sample(Sample { with_serial: false, .. }), Serial)
             | (Self::Mixing(_) | Self::Loads(_) | Self::City(_), Serial) => Vec::new(),
+            (Self::Profiled(it), _) if scheduler != Tactus || !it.is_possible() => Vec::new(),
             (_, Tactus | Serial)
             | (Self::Physics | Self::Loads(_), Rayon)
             | (Self::Mixing(_), Rodio)
@@ -86,7 +90,7 @@ impl Scene {
     /// Builds the program that `scheduler` is measured by, if there is one.
     pub fn prepare(self, scheduler: Scheduler) -> Result<(), Box<dyn Error>> {
         match self {
-            Self::Sample(_) | Self::City(_) => Program::LAUNCHER.build(),
+            Self::Sample(_) | Self::City(_) | Self::Profiled(_) => Program::LAUNCHER.build(),
             Self::Physics => Program::physics(scheduler).build(),
             _ => Ok(()),
         }
@@ -95,7 +99,9 @@ impl Scene {
     /// How long the program that is measured may run.
     pub fn program_patience(self) -> Duration {
         match self {
-            Self::Sample(_) | Self::City(_) | Self::Physics => programs::PATIENCE,
+            Self::Sample(_) | Self::City(_) | Self::Profiled(_) | Self::Physics => {
+                programs::PATIENCE
+            }
             _ => Duration::ZERO,
         }
     }
@@ -123,6 +129,7 @@ impl Scene {
             (Self::Mixing(mixing), false) => mixing.measure(trial.scheduler, effort),
             (Self::Loads(loads), false) => loads.measure(trial, effort),
             (Self::City(city), false) => city.measure(effort),
+            (Self::Profiled(profiled), false) => profiled.measure(effort),
             (_, true) => inexpressible(),
         }
     }

@@ -90,5 +90,6 @@ impl Devices {
 pub(crate) fn start_helpers(plan: &ThreadPlan, jobs: &Jobs) -> Result<Helpers> {
     let mut settings = tactus_helpers::Settings::new(plan);
     settings.supervisor = plan.io.named("supervisor");
+    settings.on_run = Some(crate::profile::show_helpers(&settings));
     Helpers::start(settings, jobs.spawner()).map_err(Error::Start)
 }

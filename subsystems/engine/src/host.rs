@@ -62,6 +62,7 @@ pub(crate) struct EngineHost {
     pub(crate) wav: Option<WavRecorder>,
     pub(crate) recorder: Option<Recorder>,
     pub(crate) player: Option<Player>,
+    pub(crate) gauges: crate::profile::DeviceGauges,
 }
 
 impl EngineHost {
@@ -82,6 +83,7 @@ impl Host for EngineHost {
         if stop {
             return Ok(false);
         }
+        self.gauges.read();
         self.frames_left = self.frames_left.map(|left| left - 1);
         if let Some(audio) =
             self.stepped_audio.as_ref().filter(|it| it.backlog() > MOST_STEPS_AHEAD_OF_MIXER)

@@ -167,6 +167,7 @@ impl Session {
             recorder: self.settings.record.as_ref().and(header).map(Recorder::new),
             wav: self.settings.audio_out.clone().map(wav),
             stepped_audio: (mixing.output == Output::Stepped).then(|| audio.clone()),
+            gauges: crate::profile::DeviceGauges::new(audio, io),
             frames_left: self.settings.frames,
             interrupted: self.interrupted.clone(),
             window: self.window.clone(),

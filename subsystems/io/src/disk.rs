@@ -158,6 +158,7 @@ impl Device for Disk {
         if self.admit() | self.run_a_piece() {
             self.doorbell.ring();
         }
+        tactus_profiler::plot("io queue", (self.queued.len() + self.running.len()) as f64);
         None
     }
 

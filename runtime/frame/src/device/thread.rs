@@ -95,6 +95,7 @@ impl<D: Device> Server<D> {
             let deadline = device.service();
             // A command that was held back has an unpark of its own, yet to be used.
             let blocks = !parker.is_unparked();
+            let _zone = blocks.then(|| tactus_profiler::span::park("parked"));
             woken = parker.park(deadline) && blocks;
         }
     }

@@ -120,7 +120,7 @@ fn a_note_is_seen_by_the_finisher_or_else_its_writer_sees_the_result() {
         let task = Task::new(true, 0);
         let runner = spawn(&task, |task| {
             let before = task.run().unwrap();
-            assert!(!before.has(Note::Awaits));
+            assert!(!before.has(Note::Awaits) && !before.has(Note::Blocks));
             before.has(Note::Held).then(|| task.beside.get())
         });
         task.beside.bump();
