@@ -90,6 +90,7 @@ fn putt(
     mut physics: ResMut<Physics>,
     mut window: ResMut<Window>,
 ) {
+    window.capture_cursor(true);
     if input.pressed("quit") {
         window.close();
     }

@@ -1,4 +1,4 @@
-//! The mouse's wheel and motion, from a real X server to a game's actions.
+//! The mouse's wheel, motion and capture, between a real X server and a game.
 
 use std::env;
 
@@ -8,11 +8,13 @@ use crate::desktop::Desktop;
 use crate::support::*;
 
 const BE_THE_GAME: &str = "TACTUS_TEST_IS_GAME";
-const THIS_TEST: &str = "mouse::the_wheel_and_motion_reach_actions_with_right_and_up_positive";
+const THIS_TEST: &str =
+    "mouse::a_captured_cursor_stays_inside_and_its_wheel_and_motion_reach_actions";
 
 /// Adds up two actions until all have moved, and says which way they went.
 fn play() {
     let sum = |input: Res<Input>, mut sum: ResMut<Vec3>, mut window: ResMut<Window>| {
+        window.capture_cursor(true);
         *sum += input.stick("look").extend(input.value("zoom"));
         if sum.cmpne(Vec3::ZERO).all() {
             println!("went {:?}", sum.to_array().map(|it| it.total_cmp(&0.0)));
@@ -29,20 +31,26 @@ fn play() {
 }
 
 #[test]
-fn the_wheel_and_motion_reach_actions_with_right_and_up_positive() {
+fn a_captured_cursor_stays_inside_and_its_wheel_and_motion_reach_actions() {
     if env::var_os(BE_THE_GAME).is_some() {
         return play();
     }
     let Some(desktop) = Desktop::start() else { return };
-    let own = env::current_exe().unwrap();
+    let (own, flags) = (env::current_exe().unwrap(), format!("--exact {THIS_TEST} --nocapture"));
     let mut game =
-        desktop.command(own.to_str().unwrap(), &format!("--exact {THIS_TEST} --nocapture"));
-    let mut game = desktop.focus(game.env(BE_THE_GAME, "1"));
-    // The window asks for the mouse's motion only once it has learnt of its focus.
-    until("the game has seen both", || {
+        desktop.focus(desktop.command(own.to_str().unwrap(), &flags).env(BE_THE_GAME, "1"));
+
+    desktop.xdotool("getwindowfocus windowsize --sync 200 200");
+    until("the cursor cannot leave", || {
+        desktop.xdotool("mousemove_relative 50 50");
+        let place = Ended::of(&mut desktop.command("xdotool", "getmouselocation")).ok().stdout;
+        place.starts_with("x:199 y:199 ").then_some(())
+    });
+    until("the game has seen the wheel", || {
         desktop.xdotool("mousemove_relative 3 2 click 4");
         game.child().try_wait().unwrap()
     });
+    // Right and up are positive.
     let said = game.end().ok().stdout;
     assert!(said.contains("went [Greater, Less, Greater]"), "{said}");
 }
