@@ -86,9 +86,9 @@ pub fn deliver(
 
     shift.seconds += time.step();
     if input.pressed(Key::T) {
-        // Two blocks short of the stop, on the side that is toward the middle of the city.
+        // A block short of the stop, on the side that is toward the middle of the city.
         let heading = Vec2::X * (stop - Van::default().position).x.signum();
-        *van = Van::parked(stop - heading * 2.0 * PITCH, heading);
+        *van = Van::parked(stop - heading * PITCH, heading);
         shift.seconds += TELEPORT_SECONDS;
         events.push(Event::Teleported);
     }

@@ -22,11 +22,14 @@ const MOST_STEPS_AHEAD_OF_MIXER: u64 = 512;
 pub struct Window {
     pub(crate) size: UVec2,
     closing: bool,
+    captures_cursor: bool,
+    /// What the window was last told of that.
+    has_captured: bool,
 }
 
 impl Default for Window {
     fn default() -> Self {
-        Self { size: DEFAULT_SIZE, closing: false }
+        Self { size: DEFAULT_SIZE, closing: false, captures_cursor: false, has_captured: false }
     }
 }
 
@@ -40,6 +43,11 @@ impl Window {
     pub fn aspect(&self) -> f32 {
         let size = self.size.max(UVec2::ONE).as_vec2();
         size.x / size.y
+    }
+
+    /// Hides the cursor and keeps it inside the window, for mouse look, or frees it.
+    pub fn capture_cursor(&mut self, is_wanted: bool) {
+        self.captures_cursor = is_wanted;
     }
 
     /// Ends the game after this step has been drawn.
@@ -107,7 +115,12 @@ impl Host for EngineHost {
                 window.map_or(DEFAULT_SIZE, WindowLink::size)
             }
         };
-        own::<Window>(world).size = size;
+        let own = own::<Window>(world);
+        own.size = size;
+        if own.has_captured != own.captures_cursor && self.player.is_none() {
+            own.has_captured = own.captures_cursor;
+            window.iter().for_each(|link| link.capture_cursor(own.has_captured));
+        }
         true
     }
 

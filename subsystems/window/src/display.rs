@@ -10,13 +10,14 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::keyboard::PhysicalKey;
 use winit::window::{Window, WindowAttributes, WindowId};
 
+use crate::capture::Capture;
 use crate::error::cause;
-use crate::link::Close;
+use crate::link::Request;
 use crate::mailbox::Mailbox;
 use crate::{Key, WindowError, WindowLink};
 
 /// A connection to the display server. A process can make one, on its main thread.
-pub struct Display(EventLoop<Close>);
+pub struct Display(EventLoop<Request>);
 
 impl Display {
     /// Connects to the display server, or says why there is none.
@@ -47,6 +48,7 @@ impl Display {
             proxy: self.0.create_proxy(),
             start: Some(start),
             link: None,
+            capture: Capture::default(),
             outcome: None,
         };
         self.0.set_control_flow(ControlFlow::Wait);
@@ -80,9 +82,10 @@ fn check_keyboard_libraries() -> Result<(), WindowError> {
 /// Opens the window, and copies its events into the mailbox.
 struct Server<F, T> {
     attributes: WindowAttributes,
-    proxy: EventLoopProxy<Close>,
+    proxy: EventLoopProxy<Request>,
     start: Option<F>,
     link: Option<WindowLink>,
+    capture: Capture,
     outcome: Option<Result<T, WindowError>>,
 }
 
@@ -105,7 +108,7 @@ impl<F, T> Server<F, T> {
     }
 }
 
-impl<F: FnOnce(WindowLink) -> T, T> ApplicationHandler<Close> for Server<F, T> {
+impl<F: FnOnce(WindowLink) -> T, T> ApplicationHandler<Request> for Server<F, T> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(start) = self.start.take() {
             let outcome = self.open(event_loop).map(start);
@@ -116,8 +119,14 @@ impl<F: FnOnce(WindowLink) -> T, T> ApplicationHandler<Close> for Server<F, T> {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, _: Close) {
-        event_loop.exit();
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, request: Request) {
+        match request {
+            Request::Close => event_loop.exit(),
+            Request::CaptureCursor(is_wanted) => {
+                self.capture.is_wanted = is_wanted;
+                self.link.iter().for_each(|link| self.capture.apply(&link.window));
+            }
+        }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
@@ -128,6 +137,7 @@ impl<F: FnOnce(WindowLink) -> T, T> ApplicationHandler<Close> for Server<F, T> {
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if let Some(link) = &self.link {
+            self.capture.follow(&event, &link.window);
             deliver(event, &link.mailbox);
         }
     }

@@ -25,6 +25,7 @@
 mod action;
 mod analog;
 mod binding;
+mod capture;
 mod display;
 mod error;
 mod gamepad;

@@ -11,15 +11,18 @@ use winit::window::Window;
 use crate::Input;
 use crate::mailbox::Mailbox;
 
-/// Asks the window thread to leave its loop.
-pub(crate) struct Close;
+/// What the game can ask of the window thread.
+pub(crate) enum Request {
+    Close,
+    CaptureCursor(bool),
+}
 
 /// An open window, as any thread may use it. No method blocks.
 #[derive(Clone)]
 pub struct WindowLink {
     pub(crate) window: Arc<Window>,
     pub(crate) mailbox: Arc<Mailbox>,
-    pub(crate) proxy: EventLoopProxy<Close>,
+    pub(crate) proxy: EventLoopProxy<Request>,
     pub(crate) refresh_hz: Option<f64>,
 }
 
@@ -56,11 +59,17 @@ impl WindowLink {
         self.mailbox.take_overlay_toggle()
     }
 
+    /// Hides the cursor and keeps it inside the window whenever that has focus, or frees it.
+    pub fn capture_cursor(&self, is_wanted: bool) {
+        // This fails only when the window is gone.
+        let _ = self.proxy.send_event(Request::CaptureCursor(is_wanted));
+    }
+
     /// Makes [`Display::run`](crate::Display::run) return. It never panics, so a drop guard may
     /// call it.
     pub fn close(&self) {
         // This fails only when the loop has ended already.
-        let _ = self.proxy.send_event(Close);
+        let _ = self.proxy.send_event(Request::Close);
     }
 }
 
