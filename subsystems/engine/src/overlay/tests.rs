@@ -15,6 +15,8 @@ fn a_late_frame_is_explained_and_outlasts_the_frames_after_it() {
     let recording = Recording::start(RecorderSettings::default()).unwrap();
     let (jobs, mut readings) = (Jobs::with_workers(1).unwrap(), Readings::default());
     recording.set_budget(Some(Duration::from_secs(3600)));
+    // A thread has a lane only once it has started.
+    jobs.on_thread("worker-1").unwrap().run(Tier::Normal, "start", || ()).wait().unwrap();
     jobs.frame(|| plot("crates", 7.0));
     readings.update(&recording, Duration::MAX);
     assert_eq!((readings.frames.len(), readings.plots["crates"]), (1, 7.0));
