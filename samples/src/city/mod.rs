@@ -27,6 +27,9 @@ use crate::cli::SampleOptions;
 const DEFAULT_PEDESTRIANS: u32 = 10_000;
 pub const MOST_PEDESTRIANS: u32 = 100_000;
 
+/// Ten minutes. Later paths are found as in any other run.
+const MOST_PRELOADED_TICKS: u64 = 36_000;
+
 /// About a quarter of the city.
 const BUDGET: usize = 224 << 20;
 
@@ -44,7 +47,11 @@ enum Event {
 pub fn app(options: SampleOptions, frames: Option<u64>) -> App {
     let (count, seed) = (options.count.unwrap_or(DEFAULT_PEDESTRIANS), options.seed.unwrap_or(0));
     let people = crowd::people(count, seed);
-    let preloaded_ticks = if options.preload { frames.unwrap_or(crowd::round(count)) } else { 0 };
+    let preloaded_ticks = if options.preload {
+        frames.unwrap_or(crowd::round(count)).min(MOST_PRELOADED_TICKS)
+    } else {
+        0
+    };
     let cache = Arc::new(files::Cache::default());
 
     App::new("city")
