@@ -4,6 +4,11 @@ use std::f32::consts::{FRAC_PI_4, SQRT_2};
 
 use tactus::prelude::*;
 
+/// A point on the ground.
+pub fn ground(at: Vec2) -> Vec3 {
+    vec3(at.x, 0.0, at.y)
+}
+
 /// A box between two corners.
 pub fn block(min: [f32; 3], max: [f32; 3], color: Color) -> Shape {
     let bounds = Aabb::new(min.into(), max.into());

@@ -22,6 +22,7 @@ use tactus::prelude::*;
 
 use crate::cli::SampleOptions;
 use crate::dice::Dice;
+use crate::solids::ground;
 
 const DEFAULT_BARRELS: u32 = 500;
 pub const MOST_BARRELS: u32 = 100_000;
@@ -87,9 +88,4 @@ pub fn app(options: SampleOptions) -> App {
         .draw("draw tank", draw::tank)
         .draw("draw effects", effects::draw)
         .draw("draw hud", hud::draw)
-}
-
-/// A point on the ground.
-fn ground(at: Vec2) -> Vec3 {
-    vec3(at.x, 0.0, at.y)
 }

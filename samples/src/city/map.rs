@@ -5,6 +5,8 @@
 use fastrand::Rng;
 use tactus::prelude::*;
 
+pub use crate::solids::ground;
+
 /// Blocks along each side of the city.
 pub const BLOCKS: i32 = 20;
 /// From one crossing to the next, in metres.
@@ -35,10 +37,6 @@ pub fn middle(block: IVec2) -> Vec2 {
 
 pub fn is_park(block: IVec2) -> bool {
     (block.x * 7 + block.y * 5 + block.x * block.y) % 9 == 0
-}
-
-pub fn ground(at: Vec2) -> Vec3 {
-    vec3(at.x, 0.0, at.y)
 }
 
 /// The nearest place to `position` that is in the city, and `margin` from its buildings and parks.

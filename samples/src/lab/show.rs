@@ -9,6 +9,7 @@ use tactus::prelude::*;
 
 use super::crowd::{Crowd, Forecast, RADIUS};
 use super::phase;
+pub use crate::solids::ground;
 use crate::stand_in::{Sound, StandIn};
 
 const BARS: usize = 120;
@@ -21,10 +22,6 @@ struct Art {
     square: ModelId,
     /// Played whenever the heavy work is due.
     cue: Option<Sound>,
-}
-
-pub fn ground(at: Vec2) -> Vec3 {
-    vec3(at.x, 0.0, at.y)
 }
 
 pub fn add(
