@@ -59,7 +59,9 @@
 mod compile_fail;
 mod current;
 mod fork;
+mod frame;
 mod graph;
+mod inbox;
 mod jobs;
 pub mod lock;
 mod loops;
@@ -73,6 +75,7 @@ mod tier;
 pub use current::{current_job_name, current_thread_name, current_width};
 pub use fork::{Scope, join, scope};
 pub use graph::{CycleError, Graph, GraphBuilder, NodeId};
+pub use inbox::Inbox;
 pub use jobs::Jobs;
 pub use loops::{Chunks, Items, ParallelSlice, chunks, chunks_mut, for_each, map, reduce};
 pub use per_worker::PerWorker;

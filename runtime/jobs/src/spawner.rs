@@ -1,14 +1,14 @@
-//! The handle through which any thread starts work, and opens frames.
+//! The handle through which any thread starts work.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tactus_profiler::Label;
-use tactus_profiler::span::{self, Kind, Urgency};
+use tactus_profiler::span::Urgency;
 
-use crate::pool::{Context, OnExit, Pool, PoolRef, ThreadNumber};
-use crate::task::{self, Runner};
+use crate::pool::{Context, Pool, PoolRef, ThreadNumber};
+use crate::task::Runner;
 use crate::{Handle, TaskError, Tier};
 
 /// Starts work on a [`Jobs`](crate::Jobs) from any thread. Clones are cheap.
@@ -118,54 +118,6 @@ impl Spawner {
     /// Five outside threads can be inside at once; any more do their work alone.
     pub fn enter<R>(&self, body: impl FnOnce() -> R) -> R {
         Context::visit(self.pool(), |_| body())
-    }
-
-    /// As [`enter`](Self::enter), as one frame.
-    ///
-    /// The work of `body` is Critical. Until it returns, background work waits at its checkpoints,
-    /// and idle workers stay awake. They are woken ahead of need if the last frame used them.
-    /// Inside Critical work, this only calls `body`.
-    #[track_caller]
-    pub fn frame<R>(&self, body: impl FnOnce() -> R) -> R {
-        let label = Label::new("frame");
-        Context::visit(self.pool(), |cx| {
-            if cx.tier() == Tier::Critical {
-                return body();
-            }
-            let pool = &*self.pool;
-            let number = || pool.due.frame() + 1;
-            let _zone =
-                span::open(|| label.span(Kind::Frame).urgency(Tier::Critical).detail(number()));
-            pool.gate.open_frame();
-            if pool.frame.in_demand.load(Relaxed) {
-                pool.frame.in_demand.store(false, Relaxed);
-                pool.frame.idle.wake(usize::from(pool.spins_through_frames()));
-            }
-            let (opened, timed_already) = (Instant::now(), cx.busy_since.get().is_some());
-            cx.busy_since.set(cx.busy_since.get().or(Some(opened)));
-            cx.private.closed_frame.get().inspect(|&closed| pool.gate.note_gap(opened - closed));
-            let close = |()| {
-                pool.gate.close_frame();
-                let closed = Instant::now();
-                cx.count_busy(closed, timed_already.then_some(closed));
-                cx.private.closed_frame.set(Some(closed));
-            };
-            let (_close, _span) = (OnExit(close, ()), task::watch_span(label, None));
-            pool.due.open_frame();
-            self.serve_as_coordinator(cx);
-            cx.in_tier(Tier::Critical, body)
-        })
-    }
-
-    #[inline]
-    fn serve_as_coordinator(&self, cx: &Context) {
-        let (pool, seat) = (&*self.pool, &self.pool.frame.seats[0]);
-        if pool.coordinator.get().is_none() && !cx.is_pool_thread() {
-            pool.coordinator.get_or_init(|| std::thread::current().id());
-        }
-        if !seat.bound_inbox.is_empty() && pool.is_current(ThreadNumber::COORDINATOR) {
-            task::run_bound(cx, seat);
-        }
     }
 
     /// The number of the frame that is open or closed last. The first is 1.

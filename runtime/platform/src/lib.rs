@@ -29,12 +29,12 @@ mod thread;
 mod topology;
 
 pub use futex::{futex_wait, futex_wake_all, take_wake_latency};
-pub use lock::lock;
+pub use lock::{Mutex, lock};
 pub use os::current_cpu;
 #[cfg(target_os = "linux")]
 pub use os::lend_priority;
 pub use parker::Parker;
-pub use placement::Placement;
+pub use placement::{Placement, is_background_thread};
 pub use plan::{Cores, PlanError, Reserve, RoleConfig, Spin, ThreadConfig, ThreadPlan};
 pub use platform::Platform;
 pub use refusal::on_refusal;

@@ -3,12 +3,19 @@
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 
-use crate::{Priority, ThreadSpec, os, refusal};
+use crate::{Priority, Role, ThreadSpec, os, refusal};
 
 thread_local! {
     /// The CPUs that this thread, or the one that started it, had before it was pinned.
     static UNPINNED: RefCell<Option<Vec<usize>>> = const { RefCell::new(None) };
     static PRIORITY: Cell<Priority> = const { Cell::new(Priority::Normal) };
+    static IS_BACKGROUND: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether the calling thread has the role [`Role::Background`], and so may be kept off its core.
+#[inline]
+pub fn is_background_thread() -> bool {
+    IS_BACKGROUND.get()
 }
 
 /// The CPUs that the calling thread would have if the engine had not pinned it, if it has.
@@ -48,6 +55,7 @@ pub struct Placement {
     cpus: Option<Vec<usize>>,
     unpinned: Option<Vec<usize>>,
     priority: Option<Priority>,
+    was_background: bool,
     kept: bool,
     on_this_thread: PhantomData<*const ()>,
 }
@@ -72,6 +80,7 @@ impl Placement {
             cpus: restored_cpus,
             unpinned,
             priority: Some(PRIORITY.replace(priority)).filter(|&earlier| earlier != priority),
+            was_background: IS_BACKGROUND.replace(spec.role == Role::Background),
             kept: false,
             on_this_thread: PhantomData,
         };
@@ -94,6 +103,7 @@ impl Drop for Placement {
             let _ = os::set_affinity(cpus);
         }
         UNPINNED.set(self.unpinned.take());
+        IS_BACKGROUND.set(self.was_background);
         if let Some(priority) = self.priority {
             PRIORITY.set(os::set_priority(priority).0);
         }

@@ -2,6 +2,7 @@
 
 mod context;
 mod crew;
+mod frame;
 mod gate;
 mod pace;
 mod relief;

@@ -4,15 +4,14 @@
 //! inbox, which workers empty into their deques. Each entry owns one reference to its task.
 
 use std::cell::Cell;
-use std::ptr::{self, NonNull};
+use std::ptr;
 use std::time::Duration;
 
 use super::Task;
 use super::record::Runner;
-use crate::Tier;
 use crate::pool::{Context, Crew, Lane, Pool, Seat, raise};
 use crate::protocol::deque::Deque;
-use crate::protocol::inbox::{Inbox, Linked};
+use crate::{Inbox, Tier};
 
 /// A thief takes up to half of a queue, but no more than this, in one visit.
 const MOST_STOLEN: usize = 64;
@@ -48,10 +47,10 @@ fn push_from_outside(task: &Task, tier: Tier) {
     };
     let Some((crew, index)) = thread.map(|thread| pool.seat_of(thread)) else {
         let crew = pool.crew_for(tier);
-        post(&crew.inboxes[crew.lane(tier) as usize], task.clone());
+        crew.inboxes[crew.lane(tier) as usize].push(task.clone());
         return announce(pool, crew, tier);
     };
-    post(&crew.seats[index].bound_inbox, task.clone());
+    crew.seats[index].bound_inbox.push(task.clone());
     crew.idle.wake_worker(index.checked_sub(crew.first_thread));
     sweep_if_stopping(pool);
 }
@@ -98,23 +97,12 @@ fn take_oldest_if(deque: &Deque, wanted: impl Fn(usize) -> bool) -> Option<Task>
     Some(unsafe { Task::from_address(address) })
 }
 
-fn post(inbox: &TaskInbox, task: Task) {
-    let node = Box::new(Linked { next: ptr::null_mut(), value: task });
-    // SAFETY: the box is leaked, and `take_inbox` reclaims it.
-    unsafe { inbox.push(NonNull::from(Box::leak(node))) };
-}
-
-fn take_inbox(inbox: &TaskInbox) -> impl Iterator<Item = Task> {
-    // SAFETY: a task inbox's nodes are the boxes that `post` leaked, and each is taken once.
-    inbox.take_all().map(|node| unsafe { Box::from_raw(node.as_ptr()) }.value)
-}
-
 /// Polls one task from `lane`. Returns false if there was none.
 #[inline]
 pub(crate) fn run_queued(cx: &Context, lane: Lane, haste: Haste) -> bool {
     let (own, inbox) = (&cx.seat.tasks[lane as usize], &cx.crew.inboxes[lane as usize]);
     if !inbox.is_empty() {
-        take_inbox(inbox).for_each(|task| push_own(own, task));
+        inbox.take_all().for_each(|task| push_own(own, task));
         cx.crew.idle.wake(usize::from(own.len() > 1));
     }
     if haste == Haste::Paced && cx.leaves_to_faster(own, lane, |_| true) {
@@ -167,7 +155,7 @@ pub(crate) fn run_bound(cx: &Context, seat: &Seat) -> bool {
     let any = !seat.bound_inbox.is_empty();
     if any {
         cx.end_search();
-        take_inbox(&seat.bound_inbox).for_each(|task| _ = task.try_run(Tier::Background, |_| true));
+        seat.bound_inbox.take_all().for_each(|task| _ = task.try_run(Tier::Background, |_| true));
     }
     any
 }
@@ -192,7 +180,7 @@ pub(crate) fn cancel_queued(pool: &Pool) {
             let bound = crew.seats.iter().map(|seat| &*seat.bound_inbox);
             let inboxes = crew.inboxes.iter().map(|inbox| &**inbox).chain(bound);
             let queued = deques.flat_map(|deque| std::iter::from_fn(|| take_oldest(deque)));
-            for task in queued.chain(inboxes.flat_map(take_inbox)) {
+            for task in queued.chain(inboxes.flat_map(Inbox::take_all)) {
                 task.cancel();
                 again = true;
             }
