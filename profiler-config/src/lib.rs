@@ -21,6 +21,7 @@
 //! - Until [`start_tracy`] is called there is no profiler thread and no socket. Afterwards Tracy
 //!   listens on loopback, and records only while a viewer is connected.
 
+pub mod lateness;
 mod local;
 mod outside;
 mod preset;

@@ -162,8 +162,8 @@ pub(crate) fn record<R>(body: impl FnOnce(&mut LaneWriter) -> R) -> Option<R> {
     with(|local| local.lane(local.urgency()).map(body))?
 }
 
-pub(crate) fn has_recorder() -> bool {
-    with(|local| local.seat.recorder.is_some()).unwrap_or(false)
+pub(crate) fn recording_number() -> Option<u64> {
+    with(|local| local.seat.recorder.as_ref().map(Recorder::number))?
 }
 
 pub(crate) fn recorder() -> Option<Recorder> {

@@ -1,6 +1,7 @@
 //! What a scheduler reports, so that a trace shows who waited for whom. Games need only
 //! [`zone`](crate::zone).
 
+use std::ops::Range;
 use std::time::Instant;
 
 pub use crate::trace::{Kind, Urgency};
@@ -99,7 +100,23 @@ pub fn recording_time() -> Option<Instant> {
 /// Whether this thread is recorded.
 #[inline]
 pub fn is_recorded() -> bool {
-    is_on() && local::has_recorder()
+    recording_number() > 0
+}
+
+/// Tells the recording that covers this thread from earlier ones, which have lower numbers. It is
+/// zero if there is none.
+#[inline]
+pub fn recording_number() -> u64 {
+    if is_on() { local::recording_number().unwrap_or(0) } else { 0 }
+}
+
+/// Notes that the frame which this thread opens at `delay.end` was due at `delay.start`. `period`
+/// is in nanoseconds, or zero.
+#[inline]
+pub fn due(delay: Range<Instant>, period: u64) {
+    if is_on() {
+        local::record(|lane| lane.due(delay, period));
+    }
 }
 
 /// Notes that this thread has had the lock `id` from `since` until now.

@@ -169,6 +169,44 @@ fn the_file_is_whole_at_every_moment_and_shrinks_when_finished() {
 }
 
 #[test]
+fn a_recording_that_is_dropped_ends_normally_unless_by_a_panic() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.trace");
+    for (panics, ended) in [(false, Ended::Normally), (true, Ended::Abruptly)] {
+        let outcome = std::panic::catch_unwind(|| {
+            let _recording = start(Some(&path), 100);
+            drop(zone("work"));
+            assert!(!panics, "the game fails");
+        });
+        let trace = Trace::open(&path).unwrap();
+        assert_eq!((outcome.is_err(), trace.ended), (panics, ended));
+        assert_eq!(zones(&trace.lanes[0]), [("work", 0)]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn a_thread_at_idle_priority_leaves_the_file_alone_and_is_saved_at_the_end() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.trace");
+    let recording = start(Some(&path), 100);
+    let recorder = Recorder::clone(&recording);
+    let idler = thread::spawn(|| {
+        let priority = libc::sched_param { sched_priority: 0 };
+        // SAFETY: `priority` outlives the call.
+        assert_eq!(unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &priority) }, 0);
+        recorder.adopt_thread();
+        drop(zone("idle"));
+    });
+    idler.join().unwrap();
+    let live = Trace::open(&path).unwrap();
+    assert_eq!((live.lanes.len(), live.missing_lanes), (0, 1));
+    recording.finish().unwrap();
+    assert_eq!(zones(&Trace::open(&path).unwrap().lanes[0]), [("idle", 0)]);
+}
+
+#[test]
 #[cfg(unix)]
 fn a_second_game_with_the_same_file_does_not_take_the_first_ones_pages() {
     let folder = tempfile::tempdir().unwrap();
@@ -188,14 +226,15 @@ fn a_file_that_is_foreign_newer_cut_or_changed_says_so() {
     let error = |bytes: &[u8]| Trace::from_bytes(bytes).unwrap_err();
     assert!(matches!(error(b""), TraceError::Foreign));
     assert!(matches!(error(b"{\"traceEvents\": []}"), TraceError::Foreign));
-    assert!(matches!(error(&[&bytes[..8], &[2], &bytes[9..]].concat()), TraceError::Version(2)));
+    assert!(matches!(error(&[&bytes[..8], &[3], &bytes[9..]].concat()), TraceError::Version(3)));
     for length in 8..bytes.len() {
         assert!(matches!(error(&bytes[..length]), TraceError::Truncated { .. }), "{length}");
     }
     let mut dice = fastrand::Rng::with_seed(0);
     for at in 0..bytes.len() {
         let mut changed = bytes.clone();
-        changed[at] ^= dice.u8(1..);
+        // Bit 7 keeps the version from turning into the one before.
+        changed[at] ^= if at == 8 { 0x80 } else { dice.u8(1..) };
         assert!(Trace::from_bytes(&changed).is_err(), "byte {at}");
     }
 }

@@ -38,7 +38,7 @@ fn record_odd_names(folder: &Folder) {
     plot(ODD, 1.0);
     message(ODD);
     // Left unfinished, so that threads and messages are printed too.
-    drop(recording);
+    std::mem::forget(recording);
 }
 
 #[test]

@@ -7,52 +7,80 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Release;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use super::block::{Block, Words};
 use super::os::overwrite_in_place;
-use crate::trace::Header;
 use crate::trace::section::Layout;
+use crate::trace::{Header, State};
 
 static ZEROS: [u8; 1 << 16] = [0; _];
 
 pub(super) struct BlackBox {
     path: PathBuf,
     file: File,
-    header: Words,
+    header: Arc<MappedHeader>,
+    /// The file's length in words.
+    end: u64,
+}
+
+/// The file's header. Each word stands alone, so any thread may set it.
+pub(super) struct MappedHeader(Words);
+
+impl MappedHeader {
+    pub(super) fn set_budget(&self, nanos: u64) {
+        self.0.get()[Header::BUDGET].store(nanos, Relaxed);
+    }
+
+    pub(super) fn count_missing_lane(&self) {
+        self.0.get()[Header::MISSING_LANES].fetch_add(1, Relaxed);
+    }
+
+    pub(super) fn set_finished(&self) {
+        self.0.get()[Header::STATE].store(State::MappedAndFinished as u64, Relaxed);
+    }
 }
 
 impl BlackBox {
-    pub(super) fn create(path: &Path, header: Header) -> io::Result<Self> {
+    pub(super) fn create(path: &Path, cores: u32) -> io::Result<Self> {
         if path.metadata().is_ok_and(|old| !old.is_file()) {
             return Err(io::Error::new(ErrorKind::InvalidInput, "a trace must be a regular file"));
         }
         // Through a link, replace the file that it points to.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let end = Header::WORDS as u64;
+        let header =
+            Header { words: end, state: State::Mapped, cores, budget: None, missing_lanes: 0 };
         let file = put(&path, header.to_words().map(u64::to_le_bytes).as_flattened())?;
-        Ok(Self { header: Words::of_file(&file, 0, Header::WORDS)?, path, file })
+        let header = Arc::new(MappedHeader(Words::of_file(&file, 0, Header::WORDS)?));
+        Ok(Self { path, file, header, end })
     }
 
-    pub(super) fn publish(&self, header: Header) {
-        // Release: a new length comes after the section that it covers, whenever the process dies.
-        let store = |(place, word): (&std::sync::atomic::AtomicU64, _)| place.store(word, Release);
-        self.header.get().iter().zip(header.to_words()).for_each(store);
+    pub(super) fn header(&self) -> Arc<MappedHeader> {
+        self.header.clone()
     }
 
-    /// Adds a section after the first `end` words.
-    pub(super) fn extend(&self, end: u64, layout: Layout) -> io::Result<Block> {
+    /// Adds a section, which readers see once `prepare` has formatted it.
+    pub(super) fn extend(&mut self, layout: Layout, prepare: impl Fn(&Block)) -> io::Result<Block> {
+        let end = self.end;
         let (mut file, bytes) = (&self.file, layout.words() * 8);
         file.seek(SeekFrom::Start(end * 8))?;
         let mut pieces = (0..bytes).step_by(ZEROS.len()).map(|at| (bytes - at).min(ZEROS.len()));
         let written = pieces.try_for_each(|length| file.write_all(&ZEROS[..length]));
         // What was written is of no use, and a smaller ring may fit in its place.
         written.inspect_err(|_| _ = file.set_len(end * 8))?;
-        Ok(Block::new(Words::of_file(file, end, layout.words())?, layout))
+        let block = Block::new(Words::of_file(file, end, layout.words())?, layout);
+        prepare(&block);
+        self.end += layout.words() as u64;
+        // Release: a new length comes after the section that it covers, whenever the process dies.
+        self.header.0.get()[Header::LENGTH].store(self.end, Release);
+        Ok(block)
     }
 
     pub(super) fn replace(self, bytes: &[u8]) -> io::Result<()> {
-        let Self { path, file, header } = self;
+        let Self { path, file, header, .. } = self;
         drop((header, file));
         put(&path, bytes).map(drop)
     }

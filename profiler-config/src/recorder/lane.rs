@@ -10,8 +10,9 @@ use super::block::Block;
 use super::load::Load;
 use super::names::Names;
 use super::stalls::{Stall, Stalls};
-use super::{Recorder, nanos};
+use super::{Recorder, nanos, os};
 use crate::Label;
+use crate::lateness::{Cadence, is_late};
 use crate::span::Span;
 use crate::trace::definition::pack;
 use crate::trace::section::Head;
@@ -32,6 +33,11 @@ pub(crate) struct LaneWriter {
     names: Names,
     stalls: Option<Stalls>,
     load: Load,
+    /// When the process last went on after a stop, as far as this lane has noted.
+    continued: u64,
+    /// When the open frame was due, if its loop has said.
+    due: Option<u64>,
+    cadence: Cadence,
 }
 
 /// A span that has yet to end.
@@ -56,6 +62,9 @@ impl LaneWriter {
             names: Names::new(),
             stalls: (role != Role::Helper).then(|| Stalls::new(nanos(Instant::now()))).flatten(),
             load: Load::default(),
+            continued: os::last_continued(),
+            due: None,
+            cadence: Cadence::default(),
         }
     }
 
@@ -99,7 +108,31 @@ impl LaneWriter {
         if let Some(used) = self.load.close_frame(time.clone()) {
             self.keep(self.record(Kind::Load, 0, time.clone(), used), false);
         }
-        self.recorder.frame_ended(number, time.end - time.start);
+        self.note_continued(time.end);
+        let (shared, budget) = (&self.recorder.0, self.recorder.0.rings.budget());
+        let usual = self.cadence.add(time.clone(), budget);
+        if budget > 0 && is_late(self.due.unwrap_or(usual)..time.end, budget) {
+            shared.last_late_frame.store(number, Relaxed);
+        }
+        self.due = None;
+    }
+
+    /// Notes that the frame which begins at `delay.end` was due at `delay.start`.
+    pub(crate) fn due(&mut self, delay: Range<Instant>, period: u64) {
+        let (delay, rings) = (nanos(delay.start)..nanos(delay.end), &self.recorder.0.rings);
+        // The period may have been stated before the recording began.
+        if period > 0 && rings.budget() == 0 {
+            rings.set_budget(period);
+        }
+        self.due = Some(delay.start);
+        self.note_stall(delay.end);
+        self.keep(self.record(Kind::Due, 0, delay, period), false);
+    }
+
+    /// Notes that another process had no core for the last `lost` nanoseconds before `end`.
+    pub(crate) fn stalled(&mut self, end: Instant, lost: u64) {
+        let end = nanos(end);
+        self.keep(self.record(Kind::Stall, 0, end.saturating_sub(lost)..end, lost), false);
     }
 
     /// Adds something that does not nest.
@@ -160,8 +193,22 @@ impl LaneWriter {
 
     #[cold]
     fn look_for_stall(&mut self, now: u64) {
-        if let Some(Stall { lost, preempted }) = self.stalls.as_mut().and_then(|it| it.look(now)) {
+        let Some(stalls) = &mut self.stalls else { return };
+        let (stall, core) = (stalls.look(now), stalls.new_core());
+        if let Some(Stall { lost, preempted }) = stall {
             self.keep(self.record(Kind::Stall, 0, now - lost..now, preempted), false);
+        }
+        if let Some(core) = core {
+            self.keep(self.record(Kind::Core, 0, now..now, core), false);
+        }
+        self.note_continued(now);
+    }
+
+    fn note_continued(&mut self, now: u64) {
+        let continued = os::last_continued();
+        if continued != self.continued && continued <= now {
+            self.continued = continued;
+            self.keep(self.record(Kind::Continued, 0, continued..now, 0), false);
         }
     }
 }

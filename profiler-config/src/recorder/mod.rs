@@ -8,31 +8,34 @@ mod names;
 #[cfg_attr(any(target_os = "linux", target_os = "android"), path = "os/linux.rs")]
 #[cfg_attr(not(any(target_os = "linux", target_os = "android")), path = "os/portable.rs")]
 mod os;
+mod rings;
 mod settings;
 mod stalls;
 
 use std::io;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use black_box::BlackBox;
-use block::Block;
 pub(crate) use lane::{Begun, LaneWriter};
+use once_cell::race::OnceBox;
+pub(crate) use os::process_cpu_time_of;
+use rings::Rings;
 pub use settings::RecorderSettings;
 
 use crate::local::{self, Seat};
 use crate::switch::{Listener, is_on};
-use crate::trace::{Ended, Header, Role, State, Trace};
+use crate::trace::{Role, Trace};
 
 /// The time that records hold.
 #[inline]
 pub(crate) fn nanos(time: Instant) -> u64 {
-    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
-    let since = time.saturating_duration_since(*ORIGIN);
+    /// Threads race to set it, so none waits for another.
+    static ORIGIN: OnceBox<Instant> = OnceBox::new();
+    let since = time.saturating_duration_since(*ORIGIN.get_or_init(|| Instant::now().into()));
     since.as_secs() * 1_000_000_000 + u64::from(since.subsec_nanos())
 }
 
@@ -53,27 +56,13 @@ pub(crate) fn nanos(time: Instant) -> u64 {
 #[derive(Clone)]
 pub struct Recorder(Arc<Shared>);
 
-/// The two numbers guard no data, so they are relaxed.
 struct Shared {
+    /// Counts the process's recordings, from 1.
+    number: u64,
     settings: RecorderSettings,
-    /// In nanoseconds, or zero.
-    budget: AtomicU64,
-    /// Zero until a frame is late.
+    /// Zero until a frame is late. Relaxed: it guards no data.
     last_late_frame: AtomicU64,
-    rings: Mutex<Rings>,
-}
-
-struct Rings {
-    header: Header,
-    blocks: Vec<Arc<Block>>,
-    file: Option<BlackBox>,
-}
-
-impl Rings {
-    fn change_header(&mut self, change: impl FnOnce(&mut Header)) {
-        change(&mut self.header);
-        self.file.iter().for_each(|file| file.publish(self.header));
-    }
+    rings: Rings,
 }
 
 impl Recorder {
@@ -87,10 +76,13 @@ impl Recorder {
         Seat::of(self).take_up();
     }
 
-    /// Sets the time beyond which a frame is late.
+    /// Sets how long after it was due a frame may end. `Spawner::set_period` sets it to the period.
+    ///
+    /// In a loop that states no period, a [`Cadence`](crate::lateness::Cadence) says when frames
+    /// were due.
     pub fn set_budget(&self, budget: Option<Duration>) {
-        self.0.budget.store(budget.map_or(0, |budget| budget.as_nanos() as u64), Relaxed);
-        self.rings().change_header(|header| header.budget = budget);
+        let nanos = |budget: Duration| budget.as_nanos().try_into().unwrap_or(u64::MAX);
+        self.0.rings.set_budget(budget.map_or(0, nanos));
     }
 
     /// The number of the last frame that was late. It costs one load.
@@ -105,56 +97,33 @@ impl Recorder {
 
     /// As [`snapshot`](Self::snapshot), for the last `stretch` of time only, and as much cheaper.
     pub fn snapshot_of_last(&self, stretch: Duration) -> Trace {
-        let since = Instant::now().checked_sub(stretch).map_or(0, nanos);
-        let rings = self.rings();
-        let (header, blocks) = (rings.header, rings.blocks.clone());
-        drop(rings);
-        let lanes = blocks.iter().filter_map(|block| block.section().read(since)).collect();
-        Trace { ended: Ended::NotYet, missing_lanes: 0, ..header.trace(lanes) }
+        self.0.rings.read(Instant::now().checked_sub(stretch).map_or(0, nanos))
     }
 
-    /// A lane for which the file has no room goes in memory, and is saved at the end if it can be.
+    pub(crate) fn number(&self) -> u64 {
+        self.0.number
+    }
+
     pub(crate) fn add_lane(&self, name: &str, role: Role) -> Option<LaneWriter> {
-        let (layout, mut rings) = (self.0.settings.layout(role), self.rings());
-        let end = rings.header.words;
-        let mapped = rings.file.as_ref().map(|file| file.extend(end, layout));
-        let (words, missing) = match &mapped {
-            Some(Ok(_)) => (layout.words() as u64, 0),
-            Some(Err(_)) => (0, 1),
-            None => (0, 0),
-        };
-        let block = mapped.and_then(Result::ok).or_else(|| Block::in_memory(layout).ok());
-        let block = Arc::new(block?);
-        block.section().format(0);
-        block.section().name(name, role);
-        rings.blocks.push(block.clone());
-        rings.change_header(|header| {
-            header.words += words;
-            header.missing_lanes += missing;
-        });
+        let block = self.0.rings.add(self.0.settings.layout(role), name, role)?;
         Some(LaneWriter::new(self.clone(), block, role))
-    }
-
-    fn frame_ended(&self, number: u64, nanos: u64) {
-        if (1..nanos).contains(&self.0.budget.load(Relaxed)) {
-            self.0.last_late_frame.store(number, Relaxed);
-        }
-    }
-
-    fn rings(&self) -> MutexGuard<'_, Rings> {
-        self.0.rings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// Keeps a recorder running. It dereferences to its [`Recorder`].
 ///
-/// It covers the thread that starts it, and the threads that the engine starts from there, so start
-/// it before the scheduler. If it is dropped without [`finish`](Self::finish), as by a panic, its
-/// file reads as having ended abruptly.
+/// It covers the thread that starts it, and the threads that the engine starts from there. The threads
+/// of a scheduler that is running already join it at that scheduler's next frame.
+///
+/// Dropping it [finishes](Self::finish) it and ignores any error. After a panic, its file reads as
+/// having ended abruptly.
+///
+/// On Linux and Android it handles `SIGCONT`, unless the program does, to learn when the process
+/// was stopped.
 pub struct Recording {
     recorder: Recorder,
-    /// The thread's seat before this.
-    outer: Seat,
+    /// The thread's seat before this, until it is given back.
+    outer: Option<Seat>,
     _listener: Listener,
     _stays_on_its_thread: PhantomData<*const ()>,
 }
@@ -162,38 +131,30 @@ pub struct Recording {
 impl Recording {
     /// Starts recording. It fails only for a file, or for rings that are too large.
     pub fn start(settings: RecorderSettings) -> io::Result<Self> {
+        static RECORDINGS: AtomicU64 = AtomicU64::new(0);
         settings.check()?;
         nanos(Instant::now());
-        let header = Header {
-            words: Header::WORDS as u64,
-            state: State::Mapped,
-            cores: settings.cores as u32,
-            budget: None,
-            missing_lanes: 0,
-        };
-        let file = settings.file.as_deref().map(|path| BlackBox::create(path, header));
-        let rings = Mutex::new(Rings { header, blocks: Vec::new(), file: file.transpose()? });
-        let (budget, last_late_frame) = Default::default();
-        let recorder = Recorder(Arc::new(Shared { settings, budget, last_late_frame, rings }));
-        let outer = Seat::of(recorder.clone()).take_up();
+        if crate::switch::IS_COMPILED_IN {
+            os::watch_for_stops();
+        }
+        let (rings, last_late_frame) = (Rings::new(&settings)?, AtomicU64::new(0));
+        // Relaxed: the numbers need only rise.
+        let number = RECORDINGS.fetch_add(1, Relaxed) + 1;
+        let recorder = Recorder(Arc::new(Shared { number, settings, last_late_frame, rings }));
+        let outer = Some(Seat::of(recorder.clone()).take_up());
         Ok(Self { recorder, outer, _listener: Listener::new(), _stays_on_its_thread: PhantomData })
     }
 
     /// Stops, and cuts the file down to what was recorded, if there is a file.
-    pub fn finish(self) -> io::Result<()> {
-        let recorder = self.recorder.clone();
-        drop(self);
-        let mut rings = recorder.rings();
-        rings.change_header(|header| header.state = State::MappedAndFinished);
-        let (Some(file), is_whole) = (rings.file.take(), rings.header.missing_lanes == 0) else {
-            return Ok(());
-        };
-        drop(rings);
-        let bytes = Trace { ended: Ended::Normally, ..recorder.snapshot() }.to_bytes();
-        // Windows cannot replace a file that is mapped.
-        recorder.rings().blocks.clear();
-        // With no room for the short copy, a file that has every lane is as good.
-        file.replace(&bytes).or_else(|why| if is_whole { Ok(()) } else { Err(why) })
+    pub fn finish(mut self) -> io::Result<()> {
+        self.stop();
+        self.recorder.0.rings.finish()
+    }
+
+    fn stop(&mut self) {
+        if let Some(outer) = self.outer.take() {
+            outer.take_up();
+        }
     }
 }
 
@@ -207,6 +168,9 @@ impl Deref for Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        std::mem::take(&mut self.outer).take_up();
+        self.stop();
+        if !std::thread::panicking() {
+            _ = self.recorder.0.rings.finish();
+        }
     }
 }

@@ -3,7 +3,7 @@
 //! CPU time costs a system call, so it is read only at the first event after each interval. A stall
 //! longer than the interval thus lies between that event and the one before it.
 
-use super::os::{RunQueue, thread_cpu_time};
+use super::os::{RunQueue, current_core, thread_cpu_time};
 
 // In nanoseconds.
 pub(super) const INTERVAL: u64 = 500_000;
@@ -14,6 +14,7 @@ pub(super) struct Stalls {
     /// The wall clock and the thread's CPU time at the last look.
     seen: (u64, u64),
     queue: RunQueue,
+    core: Option<u64>,
 }
 
 /// In nanoseconds.
@@ -25,12 +26,18 @@ pub(super) struct Stall {
 impl Stalls {
     /// For the calling thread, if the OS has a clock for it.
     pub(super) fn new(now: u64) -> Option<Self> {
-        Some(Self { seen: (now, thread_cpu_time()?), queue: RunQueue::new() })
+        Some(Self { seen: (now, thread_cpu_time()?), queue: RunQueue::new(), core: None })
     }
 
     #[inline]
     pub(super) fn is_due(&self, now: u64) -> bool {
         now >= self.seen.0 + INTERVAL
+    }
+
+    /// The thread's core, if it was on another when last asked.
+    pub(super) fn new_core(&mut self) -> Option<u64> {
+        let core = current_core();
+        core.filter(|_| std::mem::replace(&mut self.core, core) != core)
     }
 
     pub(super) fn look(&mut self, now: u64) -> Option<Stall> {

@@ -23,8 +23,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::section::{Head, Layout, Section};
 use super::{Definition, Ended, Lane, Trace};
 
-/// The version of the files that this writes, and the only one so far.
-pub const FORMAT_VERSION: u64 = 1;
+/// The version of the files that this writes. Version 1 lacks the kinds of record from `Due` on.
+pub const FORMAT_VERSION: u64 = 2;
 const MAGIC: [u8; 8] = *b"TACTRACE";
 /// In bytes.
 const CHECKED_FROM: usize = 24;
@@ -40,7 +40,7 @@ pub enum TraceError {
     #[error("this is not a Tactus trace; `--trace FILE` makes one")]
     Foreign,
     /// It is from another version of the engine.
-    #[error("the trace has format version {0}, and this program reads version {FORMAT_VERSION}")]
+    #[error("the trace has format version {0}, and this program reads 1 to {FORMAT_VERSION}")]
     Version(u64),
     /// Its end is missing.
     #[error("the trace is cut short: it has {found} of its {expected} bytes")]
@@ -76,6 +76,11 @@ pub(crate) struct Header {
 
 impl Header {
     pub(crate) const WORDS: usize = 8;
+    // The places of the words that change while a file is mapped.
+    pub(crate) const LENGTH: usize = 3;
+    pub(crate) const STATE: usize = 4;
+    pub(crate) const BUDGET: usize = 6;
+    pub(crate) const MISSING_LANES: usize = 7;
 
     pub(crate) fn to_words(self) -> [u64; Self::WORDS] {
         let budget = self.budget.map_or(0, |budget| budget.as_nanos() as u64);
@@ -93,7 +98,7 @@ impl Header {
         let short = TraceError::Truncated { found: bytes.len() as u64, expected: 64 };
         let words = bytes.as_chunks().0.first_chunk().ok_or(short)?.map(u64::from_le_bytes);
         let [_, version, checksum, words, state, cores, budget, missing] = words;
-        if version != FORMAT_VERSION {
+        if !(1..=FORMAT_VERSION).contains(&version) {
             return Err(TraceError::Version(version));
         }
         let states = [Mapped, MappedAndFinished, Finished, Snapshot, Recovered];
@@ -109,7 +114,7 @@ impl Header {
         Ok((header().ok_or(TraceError::Damaged("its header makes no sense"))?, checksum))
     }
 
-    pub(crate) fn trace(self, lanes: Vec<Lane>) -> Trace {
+    fn trace(self, lanes: Vec<Lane>) -> Trace {
         let ended = match self.state {
             State::Mapped | State::Recovered => Ended::Abruptly,
             State::MappedAndFinished | State::Finished => Ended::Normally,

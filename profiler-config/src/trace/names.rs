@@ -1,5 +1,7 @@
 //! The names that the engine records and the analysis looks for.
 
+/// The coordinator's wait for its next slot.
+pub const BETWEEN_FRAMES: &str = "parked until the next frame";
 /// The thread that draws.
 pub const GPU_THREAD: &str = "gpu";
 /// Its zone for one frame.

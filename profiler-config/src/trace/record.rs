@@ -16,7 +16,7 @@ pub enum Kind {
     Node,
     /// A frame. Detail: its number.
     Frame,
-    /// A step of the simulation.
+    /// A step of the simulation. Detail: 1 if it is an extra one, to catch up after a stall.
     Step,
     /// The rendering of one frame.
     Render,
@@ -57,15 +57,23 @@ pub enum Kind {
     Message,
     /// Detail: its next eight.
     MoreText,
+    /// From when a frame was due until it began. Detail: the period in nanoseconds, or zero.
+    /// Only a loop that states its period or its slots has these.
+    Due,
+    /// The process was stopped, and went on at `start`. Each thread notes that when it can.
+    Continued,
+    /// The thread was found on another core than at its last look. Detail: that core's number.
+    Core,
 }
 
 impl Kind {
     #[rustfmt::skip]
-    const ALL: [Self; 25] = {
+    const ALL: [Self; 28] = {
         use Kind::*;
         [
             Zone, Job, Task, Node, Frame, Step, Render, Loop, Scope, Join, Graph, Share, Half, Spin,
             Park, Wait, LockWait, Hold, SharedHold, Ready, Stall, Load, Plot, Message, MoreText,
+            Due, Continued, Core,
         ]
     };
 

@@ -1,12 +1,11 @@
 //! Sends zones, plots, frame marks and thread names to Tracy.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
 
+use arc_swap::ArcSwapOption;
 use tracy_client::{Client, PlotName};
 use tracy_client_sys as sys;
 
@@ -120,21 +119,26 @@ pub(crate) fn name_thread(name: &str, role: Role) {
 
 pub(crate) fn plot(name: &'static str, value: f64) {
     // Tracy tells plots apart by address, so all threads need one copy of each name.
-    type Names = BTreeMap<&'static str, PlotName>;
-    static SHARED: Mutex<Names> = Mutex::new(Names::new());
-    thread_local!(static KNOWN: RefCell<Names> = const { RefCell::new(Names::new()) });
+    static NAMES: ArcSwapOption<BTreeMap<&'static str, PlotName>> = ArcSwapOption::const_empty();
     let Some(client) = viewer() else { return };
-    let shared = || {
-        let copy = || PlotName::new_leak(shortened(name).replace('\0', " "));
-        *SHARED.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert_with(copy)
+    let known = || NAMES.load().as_ref()?.get(name).copied();
+    let add = || {
+        let copy = PlotName::new_leak(shortened(name).replace('\0', " "));
+        NAMES.rcu(|names| {
+            let mut names = names.as_deref().cloned().unwrap_or_default();
+            // Another thread's copy may have come first.
+            names.entry(name).or_insert(copy);
+            Some(names.into())
+        });
+        known()
     };
-    if let Ok(name) = KNOWN.try_with(|known| *known.borrow_mut().entry(name).or_insert_with(shared))
-    {
+    if let Some(name) = known().or_else(add) {
         client.plot(name, value);
     }
 }
 
-/// Marks the boundary between two frames.
+/// Marks the boundary between two frames. The scheduler does so as each of its frames ends.
+#[inline]
 pub fn mark_frame() {
     if let Some(client) = tracy() {
         client.frame_mark();

@@ -59,9 +59,14 @@ pub(crate) struct Clock {
 /// One frame's place in time.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Beat {
+    /// The first point on the grid after the previous frame's, which lateness counts from.
+    pub(crate) slot: Instant,
+    /// The point that it takes: `slot`, or the last that has passed.
     pub(crate) starts: Instant,
     /// The steps that keep the simulation level with real time.
     pub(crate) steps_due: u64,
+    /// The most that a frame runs unless it is catching up.
+    pub(crate) usual_steps: u64,
     /// Where the frame lies between the last two steps, once those have run.
     pub(crate) blend: f32,
 }
@@ -74,6 +79,7 @@ impl Clock {
     /// Plans the next frame. Points on the grid that have passed are skipped, but for the last.
     pub(crate) fn next(&mut self, now: Instant) -> Beat {
         let elapsed = now.saturating_duration_since(self.origin).as_secs_f64();
+        let first_free = self.rate.0.map_or(elapsed, |hz| self.next_slot as f64 / hz);
         let (seconds, period) = match self.rate.0 {
             Some(hz) => {
                 let slot = self.next_slot.max((elapsed * hz) as u64);
@@ -91,6 +97,8 @@ impl Clock {
         let usual = (period * steps_per_second).ceil().max(1.0) as u64;
         let catch_up = (self.steps.hz() * MOST_CATCH_UP_MS).div_ceil(1000);
         Beat {
+            slot: self.origin + Duration::from_secs_f64(first_free),
+            usual_steps: usual,
             starts: self.origin + Duration::from_secs_f64(seconds),
             steps_due: owed.min(usual + u64::from(catch_up)),
             blend: (shown + 1.0 - steps_by_then as f64).min(1.0) as f32,
@@ -154,12 +162,14 @@ mod tests {
         let mut clock = Clock::new(FrameRate::default(), StepRate::USUAL, origin);
         clock.next(origin);
         let late = origin + Duration::from_millis(1005);
+        let (slot, starts) =
+            (origin + clock.rate.period().unwrap(), origin + Duration::from_secs(1));
         assert_eq!(
             clock.next(late),
-            Beat { starts: origin + Duration::from_secs(1), steps_due: 4, blend: 1.0 }
+            Beat { slot, starts, steps_due: 4, usual_steps: 1, blend: 1.0 }
         );
         let after = clock.next(late);
-        assert!(after.starts > late && after.steps_due == 1);
+        assert!(after.starts > late && after.slot == after.starts && after.steps_due == 1);
     }
 
     #[test]

@@ -1,11 +1,13 @@
 //! The loop that opens, runs and commits frames.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tactus_jobs::{Graph, Jobs, TaskError, join};
 use tactus_platform::Parker;
 use tactus_profiler::span::{self, Kind};
+use tactus_profiler::trace::names::BETWEEN_FRAMES;
 use tactus_profiler::{Label, zone};
 
 use crate::clock::{Beat, Clock};
@@ -14,6 +16,9 @@ use crate::systems::Audit;
 use crate::{
     Access, FrameRate, FrameStats, Host, Meter, Presenter, StepLog, SystemError, Systems, World,
 };
+
+/// How many periods a [`Presenter`] may wait for the display. Any longer makes the frame late.
+const LONGEST_DISPLAY_WAIT: u32 = 2;
 
 /// A game's systems, by when they run.
 #[derive(Default)]
@@ -64,6 +69,12 @@ pub struct Coordinator {
     meter: Meter,
 }
 
+/// With a display, slots follow its presents: `slot` moves by as much of the wait as came after it.
+fn put_off(slot: Instant, display_wait: Range<Instant>, period: Duration) -> Instant {
+    let end = display_wait.end.min(display_wait.start + LONGEST_DISPLAY_WAIT * period);
+    slot + end.saturating_duration_since(display_wait.start.max(slot))
+}
+
 impl Coordinator {
     /// Derives the graphs of `schedule`, or says which system does not fit `world`.
     pub fn new(
@@ -104,19 +115,32 @@ impl Coordinator {
         let origin = self.meter.start(jobs);
         let mut clock = Clock::new(self.playback.rate, self.world.time().rate, origin);
         let alarm = Parker::default();
-        let mut gauges = Gauges::new(jobs, self.playback.rate.period());
+        let (mut gauges, period) = (Gauges::new(jobs), self.playback.rate.period());
+        jobs.set_period(period);
         let result = jobs.enter(|| {
+            let mut closed = origin;
             while host.begin_frame(&mut self.world)? {
+                let asked = Instant::now();
                 presenter.wait_for_room();
-                let beat = clock.next(Instant::now());
-                let pause = span::park("parked until the next frame");
+                let has_room = Instant::now();
+                let beat = clock.next(has_room);
+                let pause = span::park(BETWEEN_FRAMES);
                 alarm.park(Some(beat.starts));
                 drop(pause);
-                let opened = Instant::now();
-                jobs.frame(|| self.frame(&beat, jobs, host, presenter))?;
-                let closed = Instant::now();
+                let slot = period.map(|it| put_off(beat.slot.max(closed), asked..has_room, it));
+                let (opened, late_before) = (Instant::now(), jobs.late_frames());
+                let frame = || self.frame(&beat, jobs, host, presenter);
+                match slot {
+                    Some(slot) => jobs.frame_at(slot, frame)?,
+                    None => jobs.frame(frame)?,
+                }
+                closed = Instant::now();
                 gauges.close_frame(opened..closed);
-                self.meter.record(opened..closed, self.playback.rate.period());
+                self.meter.record(
+                    closed - opened,
+                    closed - origin,
+                    jobs.late_frames() > late_before,
+                );
             }
             Ok(())
         });
@@ -135,10 +159,11 @@ impl Coordinator {
             Stepping::RealTime => (beat.steps_due, beat.blend),
             Stepping::OnePerFrame => (1, 1.0),
         };
+        let usual = beat.usual_steps;
         if presenter.has_work() {
-            join(|| self.simulate(steps, jobs, host), || presenter.beside_simulation()).0?;
+            join(|| self.simulate(steps, usual, jobs, host), || presenter.beside_simulation()).0?;
         } else {
-            self.simulate(steps, jobs, host)?;
+            self.simulate(steps, usual, jobs, host)?;
         }
 
         let extract = zone("extract");
@@ -152,9 +177,16 @@ impl Coordinator {
         Ok(drawn?)
     }
 
-    fn simulate<H: Host>(&mut self, steps: u64, jobs: &Jobs, host: &mut H) -> Result<(), H::Error> {
-        for _ in 0..steps {
-            let _step = span::open(|| Label::new("step").span(Kind::Step));
+    fn simulate<H: Host>(
+        &mut self,
+        steps: u64,
+        usual: u64,
+        jobs: &Jobs,
+        host: &mut H,
+    ) -> Result<(), H::Error> {
+        for step in 0..steps {
+            let _step =
+                span::open(|| Label::new("step").span(Kind::Step).detail((step >= usual).into()));
             self.log.waits = self.playback.stepping == Stepping::OnePerFrame;
             self.log.slipped.clear();
             let now = Instant::now();

@@ -11,7 +11,7 @@ pub trait Host {
     /// Why a run can fail.
     type Error: From<TaskError>;
 
-    /// Called before each frame, outside its time. False ends the run.
+    /// Called before each frame, which is late if this holds it up. False ends the run.
     fn begin_frame(&mut self, world: &mut World) -> Result<bool, Self::Error>;
 
     /// Gives the next step its input. False leaves out the frame's remaining steps.
@@ -23,7 +23,8 @@ pub trait Host {
 
 /// Turns what the draw systems describe into pictures. It works on the frame's threads.
 pub trait Presenter: Send {
-    /// Called before each frame, outside its time. It may wait for the display.
+    /// Called before each frame, outside its time. It may wait for the display, for up to two
+    /// periods, and the frame is then due that much later.
     fn wait_for_room(&mut self);
 
     /// Whether [`beside_simulation`](Self::beside_simulation) has anything worth a job.

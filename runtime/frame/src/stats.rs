@@ -1,12 +1,13 @@
 //! How long things took, in memory that does not grow with their number.
 
-use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use arc_swap::ArcSwap;
 use hdrhistogram::Histogram;
 use tactus_jobs::Jobs;
-use tactus_platform::lock;
 
 /// Longer times count as this long in percentiles.
 const LONGEST_NANOS: u64 = 60_000_000_000;
@@ -49,7 +50,7 @@ impl Timings {
 pub struct FrameStats {
     /// Each frame, from opening it until its CPU work was done.
     pub frames: Timings,
-    /// How many frames took longer than the frame period.
+    /// How many frames ended more than a period after they were due.
     pub late: u64,
     /// From the start of the first frame to the end of the last.
     pub wall: Duration,
@@ -59,66 +60,123 @@ pub struct FrameStats {
     pub background: Duration,
 }
 
-/// Gathers a [`Coordinator`](crate::Coordinator)'s figures. Clones share them.
+/// Gathers a [`Coordinator`](crate::Coordinator)'s figures. Clones share them, and take no lock.
 #[derive(Clone, Default)]
-pub struct Meter(Arc<Mutex<Gathered>>);
+pub struct Meter(Arc<Gathered>);
 
-#[derive(Default)]
+/// Only the coordinator writes. The numbers guard no data, so they are relaxed.
 struct Gathered {
-    stats: FrameStats,
-    run: Option<Run>,
+    /// How many frames took the time of each [`bucket`].
+    counts: Box<[AtomicU64]>,
+    longest_nanos: AtomicU64,
+    late: AtomicU64,
+    /// From the start of the present run to the end of its last frame.
+    wall_nanos: AtomicU64,
+    runs: ArcSwap<Runs>,
 }
 
-/// The clocks as they stood when a run began.
-struct Run {
-    /// Moves on to the end of each frame.
-    counted_until: Instant,
+#[derive(Clone, Copy, Default)]
+struct Runs {
+    /// The sums of those that have ended.
+    wall: Duration,
     busy: Duration,
     background: Duration,
+    /// The scheduler's busy and background times as the present one began.
+    began: Option<(Duration, Duration)>,
 }
 
-impl Run {
-    fn add_cpu_times(&self, jobs: &Jobs, to: &mut FrameStats) {
-        to.busy += jobs.busy_time() - self.busy;
-        to.background += jobs.background_time().saturating_sub(self.background);
+/// A time keeps this many bits after its first, which is the three digits of [`Timings`].
+const PRECISION: u32 = 10;
+
+fn bucket(nanos: u64) -> usize {
+    let shift = nanos.max(1).ilog2().saturating_sub(PRECISION);
+    ((u64::from(shift) << PRECISION) + (nanos >> shift)) as usize
+}
+
+fn shortest_in(bucket: usize) -> u64 {
+    let shift = (bucket >> PRECISION).saturating_sub(1);
+    ((bucket - (shift << PRECISION)) as u64) << shift
+}
+
+impl Default for Gathered {
+    fn default() -> Self {
+        let counts = (0..=bucket(LONGEST_NANOS)).map(|_| AtomicU64::new(0)).collect();
+        let (longest_nanos, late, wall_nanos, runs) = Default::default();
+        Self { counts, longest_nanos, late, wall_nanos, runs }
     }
 }
 
 impl Meter {
     /// The figures so far, of a coordinator that runs on `jobs`.
     pub fn read(&self, jobs: &Jobs) -> FrameStats {
-        let gathered = self.lock();
-        let mut stats = gathered.stats.clone();
-        gathered.run.iter().for_each(|run| run.add_cpu_times(jobs, &mut stats));
-        stats
+        self.stats_of(self.runs_until_now(jobs))
     }
 
     pub(crate) fn stats(&self) -> FrameStats {
-        self.lock().stats.clone()
+        self.stats_of(**self.0.runs.load())
+    }
+
+    fn stats_of(&self, Runs { wall, busy, background, .. }: Runs) -> FrameStats {
+        let longest = Duration::from_nanos(self.0.longest_nanos.load(Relaxed));
+        let mut frames = Timings { longest, ..Timings::default() };
+        let counts = self.0.counts.iter().map(|count| count.load(Relaxed)).enumerate();
+        for (bucket, count) in counts.filter(|it| it.1 > 0) {
+            frames.nanos.saturating_record_n(shortest_in(bucket), count);
+        }
+        FrameStats { frames, late: self.0.late.load(Relaxed), wall, busy, background }
+    }
+
+    /// As if the present run ended now.
+    fn runs_until_now(&self, jobs: &Jobs) -> Runs {
+        let runs = **self.0.runs.load();
+        let Some((busy, background)) = runs.began else { return runs };
+        Runs {
+            wall: runs.wall + Duration::from_nanos(self.0.wall_nanos.load(Relaxed)),
+            busy: runs.busy + jobs.busy_time().saturating_sub(busy),
+            background: runs.background + jobs.background_time().saturating_sub(background),
+            began: None,
+        }
     }
 
     /// Returns the moment at which the run begins.
     pub(crate) fn start(&self, jobs: &Jobs) -> Instant {
-        let (busy, background, now) = (jobs.busy_time(), jobs.background_time(), Instant::now());
-        self.lock().run = Some(Run { counted_until: now, busy, background });
-        now
+        let began = Some((jobs.busy_time(), jobs.background_time()));
+        self.0.wall_nanos.store(0, Relaxed);
+        self.0.runs.store(Arc::new(Runs { began, ..**self.0.runs.load() }));
+        Instant::now()
     }
 
-    pub(crate) fn record(&self, frame: Range<Instant>, period: Option<Duration>) {
-        let (Gathered { stats, run }, took) = (&mut *self.lock(), frame.end - frame.start);
-        stats.frames.record(took);
-        stats.late += u64::from(period.is_some_and(|period| took > period));
-        if let Some(run) = run {
-            stats.wall += frame.end - std::mem::replace(&mut run.counted_until, frame.end);
-        }
+    /// Adds a frame that `took` this long, and ended this far `into_run`.
+    pub(crate) fn record(&self, took: Duration, into_run: Duration, is_late: bool) {
+        let nanos = took.as_nanos() as u64;
+        self.0.counts[bucket(nanos.min(LONGEST_NANOS))].fetch_add(1, Relaxed);
+        self.0.longest_nanos.fetch_max(nanos, Relaxed);
+        self.0.late.fetch_add(is_late.into(), Relaxed);
+        self.0.wall_nanos.store(into_run.as_nanos() as u64, Relaxed);
     }
 
     pub(crate) fn stop(&self, jobs: &Jobs) {
-        let Gathered { stats, run } = &mut *self.lock();
-        run.take().inspect(|run| run.add_cpu_times(jobs, stats));
+        self.0.runs.store(Arc::new(self.runs_until_now(jobs)));
     }
+}
 
-    fn lock(&self) -> MutexGuard<'_, Gathered> {
-        lock(&self.0)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_meter_gives_the_percentiles_that_timings_do() {
+        let (meter, mut timings) = (Meter::default(), Timings::default());
+        let mut dice = fastrand::Rng::with_seed(0);
+        for _ in 0..5000 {
+            let took = Duration::from_nanos(dice.u64(..LONGEST_NANOS) >> dice.u32(..36));
+            meter.record(took, took, false);
+            timings.record(took);
+        }
+        let frames = meter.stats().frames;
+        assert_eq!(frames.count(), 5000);
+        for percent in (0..=100).map(f64::from) {
+            assert_eq!(frames.percentile(percent), timings.percentile(percent), "{percent}");
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! Starts and stops a game's profilers, and tells them about its devices and helpers.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use tactus_audio::Audio;
 use tactus_helpers::{Outcome, Run, RunHook};
 use tactus_io::{Io, IoError};
-use tactus_platform::{ThreadPlan, lock};
+use tactus_platform::{Mutex, ThreadPlan};
 use tactus_profiler::{
     OutsideLane, Preset, RecorderSettings, Recording, TRACY_VERSION, message, plot,
 };
@@ -76,7 +76,7 @@ pub(crate) fn show_helpers(settings: &tactus_helpers::Settings) -> RunHook {
     // Only the supervisor takes this lock.
     let lanes = Mutex::new(Vec::from_iter(seats.map(|seat| OutsideLane::new(&seat.name))));
     Arc::new(move |run: &Run| {
-        lock(&lanes)[run.seat].record(run.job, run.start..run.end);
+        lanes.lock()[run.seat].record_process(run.pid, run.job, run.start..run.end);
         if let Outcome::Failed(cause) = run.outcome {
             message(format_args!("{} failed in `{}`: {cause}", run.helper, run.job.name));
         }

@@ -23,7 +23,7 @@ pub struct Report {
     pub frame_ms: FrameTimes,
     /// From sampling a frame's input until it was presented or, with no GPU, prepared.
     pub input_to_present_ms: FrameTimes,
-    /// Frames whose CPU work took longer than the frame period.
+    /// Paced frames whose CPU work ended more than a period after they were due.
     pub late_frames: u64,
     /// Paced frames that were never shown because the GPU was behind.
     pub undrawn_frames: u64,

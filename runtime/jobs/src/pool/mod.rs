@@ -37,6 +37,7 @@ pub(crate) struct Pool {
     pub(crate) gate: Gate,
     pub(crate) relief: relief::Relief,
     pub(crate) due: CachePadded<DueTasks>,
+    pub(crate) frame_log: crate::frame::FrameLog,
     /// The first outside thread that ran a frame.
     pub(crate) coordinator: OnceLock<ThreadId>,
     /// By [`ThreadNumber`].
@@ -85,7 +86,19 @@ impl Deref for PoolRef {
 impl Pool {
     pub(crate) fn new(frame: Crew, background: Crew) -> Self {
         let (gate, relief, due, coordinator, thread_names, cores, stopping) = Default::default();
-        Self { frame, background, gate, relief, due, coordinator, thread_names, cores, stopping }
+        let frame_log = Default::default();
+        Self {
+            frame,
+            background,
+            gate,
+            relief,
+            due,
+            frame_log,
+            coordinator,
+            thread_names,
+            cores,
+            stopping,
+        }
     }
 
     /// The crew that runs tasks of `tier`. With no workers, the background threads run them all.
