@@ -60,7 +60,8 @@ impl<T: Send + 'static> Requests<T> {
     /// Runs `job` in the background, for its result to arrive in `ticks` ticks: one at the least.
     ///
     /// It should read only what it owns, such as a [snapshot](crate::Snapshot::snapshot), and call
-    /// [`checkpoint`](tactus_jobs::checkpoint) as it goes. It is raised as its tick comes near.
+    /// [`checkpoint`](tactus_jobs::checkpoint) as it goes. As its tick comes near it goes ahead of
+    /// other background work, but it stays on the background threads unless a step waits for it.
     #[track_caller]
     pub fn request(
         &mut self,
@@ -72,7 +73,7 @@ impl<T: Send + 'static> Requests<T> {
     }
 
     /// As [`request`](Self::request), for a future. With [`pause`](tactus_jobs::pause) as its
-    /// checkpoint, it can move to a frame thread when it is raised, even after it has started.
+    /// checkpoint, a step that waits for it can take it over, even after it has started.
     #[track_caller]
     pub fn request_async(
         &mut self,

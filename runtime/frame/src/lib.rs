@@ -45,6 +45,7 @@ mod gauges;
 mod host;
 mod later;
 mod param;
+mod rcu;
 mod shadow;
 mod simulation;
 mod stats;
@@ -60,6 +61,7 @@ pub use device::{Backlog, Device, DeviceThread, Doorbell, Mailbox, Port, Waiting
 pub use host::{Host, Presenter, StepLog};
 pub use later::{Later, RequestId, Requests};
 pub use param::{Access, Param, Res, ResMut};
+pub use rcu::Rcu;
 pub use shadow::{Emit, Emitted, Merged, SharedEmit};
 pub use simulation::Simulation;
 pub use stats::{FrameStats, Meter, Timings};

@@ -4,7 +4,7 @@ use std::sync::{Arc, Barrier, Mutex};
 
 use tactus_frame::{Device, DeviceThread, Port};
 use tactus_jobs::{Handle, Promise, TaskError, promise};
-use tactus_platform::{Role, ThreadSpec};
+use tactus_platform::{Priority, Role, Thread, ThreadSpec};
 
 #[derive(Default)]
 struct Tape {
@@ -62,8 +62,13 @@ fn commands_keep_their_order_across_threads() {
     let (device, next, together) = (start(), Mutex::new(0), Barrier::new(4));
     let port = device.port();
     std::thread::scope(|threads| {
-        for _ in 0..4 {
-            threads.spawn(|| {
+        for role in [Role::Worker, Role::Worker, Role::Background, Role::Background] {
+            let (next, together, port) = (&next, &together, &port);
+            threads.spawn(move || {
+                // Background threads take a path of their own.
+                let spec =
+                    ThreadSpec { priority: Priority::Normal, ..ThreadSpec::new("sender", role) };
+                let _placement = Thread::new(spec).place();
                 together.wait();
                 for _ in 0..10_000 {
                     let mut next = next.lock().unwrap();

@@ -2,16 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::task::{Wake, Waker};
 
-use tactus_jobs::{Demand, Tier};
-use tactus_platform::lock;
+use tactus_jobs::{Demand, Inbox, Tier};
 
 /// Orders work by the tier of its handle, then puts [pressing](Demand::is_pressing) work first, and
 /// then goes by age. It follows handles that change, and drops the work of cancelled ones.
 ///
-/// Every call takes logarithmic time.
+/// Every call takes logarithmic time, and a handle that changes takes no lock.
 pub struct Backlog<W> {
     waiting: BTreeMap<Ticket, Waiting<W>>,
     order: BTreeSet<(Reverse<Urgency>, Ticket)>,
@@ -34,21 +33,15 @@ type Ticket = u64;
 type Urgency = (Tier, bool);
 
 struct Changes {
-    tickets: Mutex<Vec<Ticket>>,
+    tickets: Inbox<Ticket>,
     notify: Box<dyn Fn() + Send + Sync>,
 }
 
 struct Watch(Ticket, Arc<Changes>);
 
-impl Changes {
-    fn tickets(&self) -> MutexGuard<'_, Vec<Ticket>> {
-        lock(&self.tickets)
-    }
-}
-
 impl Wake for Watch {
     fn wake(self: Arc<Self>) {
-        self.1.tickets().push(self.0);
+        self.1.tickets.push(self.0);
         (self.1.notify)();
     }
 }
@@ -64,7 +57,7 @@ impl<W> Backlog<W> {
     /// `notify` is called, on any thread, when a handle changes tier or is cancelled, even while
     /// its work is taken out. A device rings its [`Doorbell`](crate::Doorbell) there.
     pub fn new(notify: impl Fn() + Send + Sync + 'static) -> Self {
-        let changes = Arc::new(Changes { tickets: Mutex::default(), notify: Box::new(notify) });
+        let changes = Arc::new(Changes { tickets: Inbox::new(), notify: Box::new(notify) });
         Self { waiting: BTreeMap::new(), order: BTreeSet::new(), changes, next_ticket: 0 }
     }
 
@@ -90,8 +83,8 @@ impl<W> Backlog<W> {
 
     /// The tier of what [`pop`](Self::pop) would take. This also applies the changes so far.
     pub fn most_urgent(&mut self) -> Option<Tier> {
-        let changed = std::mem::take(&mut *self.changes.tickets());
-        for ticket in changed {
+        let changes = self.changes.clone();
+        for ticket in changes.tickets.take_all() {
             if let Some(waiting) = self.take(ticket) {
                 self.put_back(waiting);
             }

@@ -48,7 +48,8 @@ impl<D: Device> Port<D> {
         self.deliver(Command::Call(Box::new(move |device| unanswered(&label, || command(device)))));
     }
 
-    /// As [`post`](Self::post), for one of the device's own messages. It allocates nothing.
+    /// As [`post`](Self::post), for one of the device's own messages. It allocates nothing,
+    /// except on a background thread or when the device has fallen far behind.
     #[track_caller]
     pub fn send(&self, name: &'static str, message: D::Message) {
         self.deliver(Command::Message(Label::new(name), message));
