@@ -77,7 +77,7 @@ impl<T> Asset<T> {
         self.hold.loaded()
     }
 
-    /// Moves the load to `tier`. Above Background, its decoding runs on the frame's workers.
+    /// Moves the load to `tier`. Above Background, it goes ahead of other background work.
     pub fn set_tier(&self, tier: Tier) {
         self.hold.record.set_tier(tier);
     }

@@ -50,7 +50,8 @@ pub struct AssetStats {
     pub evicted: u64,
 }
 
-/// Starts loads. It is cheap to clone, and works from any thread.
+/// Starts loads. It is cheap to clone, and works from any thread. No call takes a lock, so a
+/// background thread that has lost its core holds up no frame.
 #[derive(Clone)]
 pub struct Assets(Arc<Library>);
 
@@ -97,7 +98,6 @@ impl Assets {
     }
 
     /// Takes the errors of the loads that have failed since the last call, up to 100 of them.
-    /// It takes no lock while there are none.
     pub fn take_failures(&self) -> Vec<AssetError> {
         self.0.failures.take()
     }

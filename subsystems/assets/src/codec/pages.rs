@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use tactus_io::{Io, IoError};
 use tactus_jobs::Handle;
@@ -26,7 +26,7 @@ pub(super) struct Pages {
     io: Io,
     path: PathBuf,
     len: u64,
-    /// Only the decoder's task locks it.
+    /// Only the decoder's task uses it, on whichever thread that runs, so nobody waits for it.
     cache: Mutex<Cache>,
 }
 
@@ -86,7 +86,11 @@ impl Pages {
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+        match self.cache.try_lock() {
+            Ok(cache) => cache,
+            Err(TryLockError::Poisoned(cache)) => cache.into_inner(),
+            Err(TryLockError::WouldBlock) => unreachable!("one task reads the pages"),
+        }
     }
 }
 

@@ -1,42 +1,33 @@
 //! The errors that have yet to be reported.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use tactus_jobs::lock::Mutex;
+use tactus_jobs::Inbox;
 
 use crate::AssetError;
 
 /// Keeps memory flat if nobody takes them.
 const MOST_KEPT: usize = 100;
 
+#[derive(Default)]
 pub(crate) struct Failures {
-    errors: Mutex<Vec<AssetError>>,
-    /// Changed only under the lock, which orders the list. A stale read is put right by the next.
-    any: AtomicBool,
-}
-
-impl Default for Failures {
-    fn default() -> Self {
-        Self { errors: Mutex::new("asset failures", Vec::new()), any: AtomicBool::new(false) }
-    }
+    errors: Inbox<AssetError>,
+    /// Relaxed: the inbox orders each addition before the subtraction for the same error.
+    count: AtomicUsize,
 }
 
 impl Failures {
     pub(super) fn add(&self, error: AssetError) {
-        let mut errors = self.errors.lock();
-        if errors.len() < MOST_KEPT {
-            errors.push(error);
+        let one_more = |count| (count < MOST_KEPT).then_some(count + 1);
+        if self.count.fetch_update(Relaxed, Relaxed, one_more).is_ok() {
+            self.errors.push(error);
         }
-        self.any.store(true, Relaxed);
     }
 
     pub(crate) fn take(&self) -> Vec<AssetError> {
-        if !self.any.load(Relaxed) {
-            return Vec::new();
-        }
-        let mut errors = self.errors.lock();
-        self.any.store(false, Relaxed);
-        std::mem::take(&mut errors)
+        let errors = Vec::from_iter(self.errors.take_all());
+        self.count.fetch_sub(errors.len(), Relaxed);
+        errors
     }
 }

@@ -1,11 +1,14 @@
 //! Shares, runs, cancels and repeats the loads behind [`Asset`](crate::Asset)s.
 //!
-//! A record's lock may be taken under the catalogue's, and never the other way round. No task is
-//! spawned or cancelled and no value is dropped under either, since those run other code.
+//! Frames, loaders on background threads and the I/O thread all call it, so it has no lock. Each
+//! decision is one atomic update of the [`Catalogue`]. Tasks are spawned and cancelled after that,
+//! and values shown, and an [`Attempt`]'s number keeps a thread that was slow to do so from undoing
+//! a later decision.
 
 mod catalogue;
 mod failures;
 mod files;
+mod load;
 mod record;
 mod watcher;
 
@@ -17,16 +20,15 @@ use std::pin::Pin;
 use std::sync::{Arc, Weak};
 use std::task::Poll;
 
-use tactus_frame::Turns;
+use tactus_frame::{Rcu, Turns};
 use tactus_helpers::Caller;
 use tactus_io::Io;
-use tactus_jobs::lock::Mutex;
 use tactus_jobs::{Handle, Label, Spawner, TaskError, Tier};
 
 use self::catalogue::Catalogue;
 use self::failures::Failures;
 use self::files::Files;
-use self::record::Record;
+use self::record::{Attempt, Record};
 use self::watcher::Watcher;
 use crate::{AssetError, AssetSettings, AssetStats, Decode, Installed, Loader};
 
@@ -83,11 +85,11 @@ pub(crate) struct Library {
     pub(crate) files: Arc<Files>,
     pub(crate) failures: Failures,
     turns: Turns,
-    loaders: Mutex<HashMap<TypeId, Arc<dyn AnyLoader>>>,
-    catalogue: Mutex<Catalogue>,
+    loaders: Rcu<HashMap<TypeId, Arc<dyn AnyLoader>>>,
+    catalogue: Rcu<Catalogue>,
 }
 
-/// All the handles to one asset.
+/// One request for an asset, which the clones of its handle share.
 pub(crate) struct Hold {
     pub(crate) record: Arc<Record>,
     library: Arc<Library>,
@@ -104,8 +106,9 @@ impl Hold {
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        let unwanted = self.library.catalogue.lock().release(&self.record);
-        unwanted.iter().for_each(|record| record.cancel());
+        if self.library.catalogue.update(|catalogue| catalogue.release(&self.record.key)) {
+            self.record.load.cancel();
+        }
     }
 }
 
@@ -128,8 +131,8 @@ impl Library {
                 files: Arc::new(Files::new(io, helpers, settings.root, watcher)),
                 // Enough that a read is always ahead of each thread's decoding.
                 turns: Turns::new(2 * jobs.frame_threads() + 4),
-                loaders: Mutex::new("asset loaders", HashMap::new()),
-                catalogue: Mutex::new("asset catalogue", Catalogue::new(settings.budget)),
+                loaders: Rcu::default(),
+                catalogue: Rcu::new(Catalogue::new(settings.budget)),
                 failures,
                 jobs,
             }
@@ -137,28 +140,31 @@ impl Library {
     }
 
     pub(crate) fn add_loader<L: Loader>(&self, loader: L) {
-        let _earlier = self.loaders.lock().insert(TypeId::of::<L::Asset>(), Arc::new(loader));
+        let loader = Arc::new(loader);
+        self.loaders.update(|loaders| loaders.insert(TypeId::of::<L::Asset>(), loader.clone()));
     }
 
     pub(crate) fn stats(&self) -> AssetStats {
-        self.catalogue.lock().stats
+        self.catalogue.read(|catalogue| catalogue.stats)
     }
 
     #[track_caller]
     pub(crate) fn hold<T: 'static>(self: &Arc<Self>, path: &Path) -> Arc<Hold> {
-        let key = (TypeId::of::<T>(), self.files.resolve(path));
-        let new_hold = |record| Hold { record, library: self.clone() };
-        if let Some(hold) = self.catalogue.lock().hold(&key, new_hold) {
-            return hold;
+        let key = (TypeId::of::<T>(), self.files.resolve(path).into());
+        let hold = |record| Arc::new(Hold { record, library: self.clone() });
+        if self.catalogue.read(|catalogue| catalogue.contains(&key))
+            && let Some(record) = self.catalogue.update(|catalogue| catalogue.hold(&key))
+        {
+            return hold(record);
         }
-        let Some(loader) = self.loaders.lock().get(&key.0).cloned() else {
+        let Some(loader) = self.loaders.read(|loaders| loaders.get(&key.0).cloned()) else {
             panic!("no loader has been added for {}", type_name::<T>());
         };
-        let record = Arc::new(Record::new(key, path.into(), loader));
+        let new = Arc::new(Record::new(key, path.into(), loader));
         // Another thread may have asked for the same file meanwhile.
-        let hold = self.catalogue.lock().hold_or_add(&record, new_hold);
-        if Arc::ptr_eq(&hold.record, &record) {
-            self.start(&record);
+        let hold = hold(self.catalogue.update(|catalogue| catalogue.hold_or_add(&new)));
+        if Arc::ptr_eq(&hold.record, &new) {
+            self.start(&new, Attempt::FIRST);
         }
         hold
     }
@@ -177,25 +183,23 @@ impl Library {
     }
 
     /// Starts a load of `record`, in place of any that is running.
-    fn start(self: &Arc<Self>, record: &Arc<Record>) {
+    fn start(self: &Arc<Self>, record: &Arc<Record>, attempt: Attempt) {
         let mut end = End {
             library: Arc::downgrade(self),
             record: Arc::downgrade(record),
-            attempt: record.begin_attempt(),
+            attempt,
             outcome: None,
         };
-        let (attempt, load) = (end.attempt, record.loader.clone().load(self, record));
+        let load = record.loader.clone().load(self, record);
         let task = self.jobs.run_async(Tier::Background, "load asset", async move {
             end.set(load.await);
         });
-        record.run(attempt, task);
+        record.load.run(attempt, task);
     }
 
     fn reload(self: &Arc<Self>, record: &Arc<Record>) {
-        // One that nobody holds is forgotten, and loads afresh when it is next asked for.
-        let is_held = self.catalogue.lock().keep_if_held(record);
-        if is_held {
-            self.start(record);
+        if let Some(attempt) = self.catalogue.update(|catalogue| catalogue.begin_reload(record)) {
+            self.start(record, attempt);
         }
     }
 }
@@ -204,7 +208,7 @@ impl Library {
 struct End {
     library: Weak<Library>,
     record: Weak<Record>,
-    attempt: u64,
+    attempt: Attempt,
     outcome: Option<Outcome>,
 }
 
@@ -221,17 +225,13 @@ impl Drop for End {
         };
         let stopped = || Err(TaskError::Cancelled(Label::new("load asset")).into());
         let outcome = self.outcome.take().unwrap_or_else(stopped);
-        let mut catalogue = library.catalogue.lock();
-        if !record.end_attempt(self.attempt) {
-            return;
-        }
+        let bytes = outcome.as_ref().ok().map(|installed| installed.bytes);
         // In this order, so that whoever sees the new status also sees it counted.
-        let _evicted = catalogue.count(&record, outcome.as_ref().ok().map(|it| it.bytes));
-        if let Err(error) = &outcome {
-            library.failures.add(error.clone());
+        if library.catalogue.update(|catalogue| catalogue.end(&record, self.attempt, bytes)) {
+            if let Err(error) = &outcome {
+                library.failures.add(error.clone());
+            }
+            record.publish(self.attempt, &outcome);
         }
-        let _replaced = record.publish(&outcome);
-        drop(catalogue);
-        record.wake_waiters();
     }
 }

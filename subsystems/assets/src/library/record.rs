@@ -1,124 +1,91 @@
 //! One asset: its present value, and the load that is under way.
 
 use std::any::TypeId;
-use std::path::PathBuf;
-use std::pin::Pin;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll};
 
 use arc_swap::{ArcSwap, Guard};
-use tactus_jobs::lock::Mutex;
-use tactus_jobs::{Handle, Tier};
+use tactus_jobs::Tier;
 
+use super::load::Load;
 use super::{AnyLoader, Outcome, Value};
 use crate::{AssetError, Status};
 
 /// The type of an asset, and where its file is.
-pub(super) type Key = (TypeId, PathBuf);
+pub(super) type Key = (TypeId, Arc<Path>);
+
+/// Numbers the loads of one record. The default comes before them all.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Attempt(u64);
+
+impl Attempt {
+    pub(super) const FIRST: Self = Self(1);
+    pub(super) const LAST: Self = Self(u64::MAX);
+
+    pub(super) fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
 
 pub(crate) struct Record {
     pub(super) key: Key,
     /// As the game wrote it.
     pub(crate) path: PathBuf,
     pub(super) loader: Arc<dyn AnyLoader>,
+    pub(super) load: Load,
     content: ArcSwap<Content>,
-    load: Mutex<Load>,
 }
 
 pub(crate) struct Content {
     pub(crate) value: Arc<Value>,
     pub(crate) status: Status,
     pub(crate) version: u64,
-}
-
-#[derive(Default)]
-struct Load {
-    /// Only the attempt with this number may change the content.
-    attempt: u64,
-    is_running: bool,
-    task: Option<Handle<()>>,
-    waiters: Vec<Waker>,
+    /// The one that gave the status.
+    attempt: Attempt,
 }
 
 impl Record {
     pub(super) fn new(key: Key, path: PathBuf, loader: Arc<dyn AnyLoader>) -> Self {
-        let content = Content { value: loader.placeholder(), status: Status::Loading, version: 0 };
-        let load = Mutex::new("asset load", Load::default());
-        Self { key, path, loader, content: ArcSwap::from_pointee(content), load }
+        let (value, status) = (loader.placeholder(), Status::Loading);
+        let content = Content { value, status, version: 0, attempt: Attempt::default() };
+        Self { key, path, loader, load: Load::new(), content: ArcSwap::from_pointee(content) }
     }
 
     pub(crate) fn content(&self) -> Guard<Arc<Content>> {
         self.content.load()
     }
 
-    pub(super) fn is_running(&self) -> bool {
-        self.load.lock().is_running
-    }
-
-    /// Outdates any earlier attempt, and numbers the next.
-    pub(super) fn begin_attempt(&self) -> u64 {
-        let mut load = self.load.lock();
-        (load.attempt, load.is_running) = (load.attempt + 1, true);
-        load.attempt
-    }
-
-    /// Keeps `task` as the running attempt, and cancels whichever that outdates.
-    pub(super) fn run(&self, attempt: u64, task: Handle<()>) {
-        let mut outdated = Some(task.cancel_on_drop());
-        let mut load = self.load.lock();
-        if load.attempt == attempt {
-            std::mem::swap(&mut load.task, &mut outdated);
-        }
-        drop(load);
-        drop(outdated);
-        // They must follow the new task.
-        self.wake_waiters();
-    }
-
-    pub(super) fn cancel(&self) {
-        self.begin_attempt();
-        let _task = self.load.lock().task.take();
-    }
-
-    /// Returns false if the attempt is outdated.
-    pub(super) fn end_attempt(&self, attempt: u64) -> bool {
-        let mut load = self.load.lock();
-        load.is_running &= load.attempt != attempt;
-        load.attempt == attempt
-    }
-
-    /// Returns the content that it replaces. The catalogue's lock keeps two calls apart.
-    pub(super) fn publish(&self, outcome: &Outcome) -> Arc<Content> {
-        let before = self.content();
-        let (value, status, loads) = match outcome {
-            Ok(installed) => (installed.value.clone(), Status::Ready, 1),
-            Err(error) => (before.value.clone(), Status::Failed(error.clone()), 0),
-        };
-        self.content.swap(Arc::new(Content { value, status, version: before.version + loads }))
-    }
-
-    pub(super) fn wake_waiters(&self) {
-        let waiters = std::mem::take(&mut self.load.lock().waiters);
-        waiters.into_iter().for_each(Waker::wake);
+    /// Shows `outcome`, unless a later attempt has overtaken this one.
+    pub(super) fn publish(&self, attempt: Attempt, outcome: &Outcome) {
+        let _replaced = self.content.rcu(|before| {
+            let (value, status, loads) = match outcome {
+                _ if before.attempt > attempt => return before.clone(),
+                Ok(installed) => (installed.value.clone(), Status::Ready, 1),
+                Err(error) => (before.value.clone(), Status::Failed(error.clone()), 0),
+            };
+            Arc::new(Content { value, status, version: before.version + loads, attempt })
+        });
+        self.load.wake_waiters();
     }
 
     pub(crate) fn set_tier(&self, tier: Tier) {
-        self.load.lock().task.as_ref().inspect(|task| task.set_tier(tier));
+        self.load.set_tier(tier);
     }
 
     pub(super) fn poll_loaded(&self, cx: &Context) -> Poll<Result<(), AssetError>> {
-        // The status is read under the lock, so a later change finds this waker.
-        let mut load = self.load.lock();
-        match &self.content().status {
-            Status::Ready => return Poll::Ready(Ok(())),
-            Status::Failed(error) => return Poll::Ready(Err(error.clone())),
-            Status::Loading => load.waiters.push(cx.waker().clone()),
+        if self.first_outcome().is_pending() {
+            self.load.add_waiter(cx.waker());
+            self.load.link();
         }
-        // Polling the task links the caller to it, so that tiers and help pass through.
-        let is_spent = |task: &mut Handle<()>| {
-            Pin::new(task).poll(&mut Context::from_waker(Waker::noop())).is_ready()
-        };
-        load.task.take_if(is_spent);
-        Poll::Pending
+        self.first_outcome()
+    }
+
+    fn first_outcome(&self) -> Poll<Result<(), AssetError>> {
+        match &self.content().status {
+            Status::Loading => Poll::Pending,
+            Status::Ready => Poll::Ready(Ok(())),
+            Status::Failed(error) => Poll::Ready(Err(error.clone())),
+        }
     }
 }

@@ -10,7 +10,7 @@ use std::sync::{Arc, Weak};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tactus_io::Io;
-use tactus_jobs::lock::Mutex;
+use tactus_platform::Mutex;
 
 use super::record::Record;
 use crate::AssetError;
@@ -22,7 +22,7 @@ const CHANGES: EventKindMask = if cfg!(any(target_os = "linux", target_os = "and
     EventKindMask::CREATE.union(EventKindMask::MODIFY_DATA).union(EventKindMask::MODIFY_NAME)
 };
 
-/// The assets that use each file, by their addresses.
+/// The assets that use each file, by their addresses. Only the I/O and watching threads lock it.
 type Followers = Mutex<HashMap<PathBuf, HashMap<usize, Weak<Record>>>>;
 
 pub(super) struct Watcher {
@@ -43,7 +43,7 @@ impl Watcher {
         io: &Io,
         reload: impl Fn(Arc<Record>) + Clone + Send + 'static,
     ) -> Result<Arc<Self>, AssetError> {
-        let followers = Arc::new(Followers::new("asset followers", HashMap::new()));
+        let followers = Arc::new(Followers::new(HashMap::new()));
         let (shared, to_io) = (followers.clone(), io.clone());
         let on_change = move |event: notify::Result<Event>| {
             // A file that was moved away is about to be replaced, or else is better kept.
@@ -59,7 +59,7 @@ impl Watcher {
         let config = Config::default().with_event_kinds(CHANGES);
         let started = io.run("start watching", move || RecommendedWatcher::new(on_change, config));
         let watcher = started.wait()?.map_err(|why| AssetError::Watch(why.to_string()))?;
-        let folders = Mutex::new("asset folders", Folders { watcher, watched: HashMap::new() });
+        let folders = Mutex::new(Folders { watcher, watched: HashMap::new() });
         Ok(Arc::new(Self { folders, followers }))
     }
 
