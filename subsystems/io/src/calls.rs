@@ -3,13 +3,15 @@
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use tactus_frame::Port;
 use tactus_jobs::{Demand, Handle, outside_promise};
 use tactus_profiler::Label;
 
-use crate::disk::{Disk, Steps, steps};
+use crate::disk::Disk;
 use crate::read::{PIECE, Reading};
+use crate::steps::{Steps, steps};
 use crate::write::Writing;
 use crate::{Batch, Flight, IoError, Lease};
 
@@ -53,7 +55,7 @@ impl Io {
         let mut reading = Reading::new(Batch::of(&path), range);
         let only = |mut contents: Vec<_>| contents.swap_remove(0);
         if is_small {
-            self.call("read file", path, Disk::read, move |_| Ok(reading.advance()?.map(only)))
+            self.call("read file", path, add_read, move |_| Ok(reading.advance()?.map(only)))
         } else {
             self.queue(reading, move |contents, _| only(contents))
         }
@@ -72,7 +74,7 @@ impl Io {
     #[track_caller]
     pub fn write(&self, path: impl Into<PathBuf>, bytes: Vec<u8>) -> Handle<(), IoError> {
         let mut writing = Writing::new(bytes);
-        self.call("write file", path.into(), Disk::write, move |path| {
+        self.call("write file", path.into(), add_write(Instant::now()), move |path| {
             writing.advance(path).map_err(|cause| IoError::Write { path: path.into(), cause })
         })
     }
@@ -86,19 +88,31 @@ impl Io {
         work: impl FnOnce() -> io::Result<T> + Send + 'static,
     ) -> Handle<T, IoError> {
         let blame = |path, cause| IoError::Read { path, cause };
-        self.call("read file", path.into(), Disk::read, in_one_piece(work, blame))
+        self.call("read file", path.into(), add_read, in_one_piece(work, blame))
     }
 
-    /// As [`reading`](Self::reading), as a write: for a [`StagedFile`](crate::StagedFile) that
-    /// is filled bit by bit.
+    /// As [`reading`](Self::reading), as a write and on the thread that writes: for a
+    /// [`StagedFile`](crate::StagedFile) that is filled bit by bit.
     #[track_caller]
     pub fn writing<T: Send + 'static>(
         &self,
         path: impl Into<PathBuf>,
         work: impl FnOnce() -> io::Result<T> + Send + 'static,
     ) -> Handle<T, IoError> {
+        self.writing_at(path, Instant::now(), work)
+    }
+
+    /// As [`writing`](Self::writing), but not before `time` unless it is needed: when its handle is
+    /// raised or waited for, for a later call on the same path, or as writes are finished.
+    #[track_caller]
+    pub fn writing_at<T: Send + 'static>(
+        &self,
+        path: impl Into<PathBuf>,
+        time: Instant,
+        work: impl FnOnce() -> io::Result<T> + Send + 'static,
+    ) -> Handle<T, IoError> {
         let blame = |path, cause| IoError::Write { path, cause };
-        self.call("write file", path.into(), Disk::write, in_one_piece(work, blame))
+        self.call("write file", path.into(), add_write(time), in_one_piece(work, blame))
     }
 
     /// Runs `work` on the file thread, in its turn and in the profiler zone `name`. This is for a
@@ -112,8 +126,9 @@ impl Io {
         let (label, (promise, handle)) = (Label::new(name), outside_promise(name));
         let (demand, mut work) = (promise.demand(), Some(work));
         let advance = move || Ok(work.take().map(|work| work()));
-        self.port
-            .post("take a file call", move |disk| disk.run(demand, steps(label, promise, advance)));
+        self.port.post("take a file call", move |disk| {
+            disk.read(demand, &[], steps(label, promise, advance))
+        });
         handle
     }
 
@@ -136,13 +151,13 @@ impl Io {
         &self,
         name: &'static str,
         path: PathBuf,
-        add: fn(&mut Disk, Demand, &Path, Steps),
+        add: impl FnOnce(&mut Disk, Demand, PathBuf, Steps) + Send + 'static,
         mut advance: impl FnMut(&Path) -> Result<Option<T>, IoError> + Send + 'static,
     ) -> Handle<T, IoError> {
         let (label, (promise, handle)) = (Label::new(name), outside_promise(name));
         self.port.post("take a file call", move |disk| {
             let (demand, own) = (promise.demand(), path.clone());
-            add(disk, demand, &path, steps(label, promise, move || advance(&own)));
+            add(disk, demand, path, steps(label, promise, move || advance(&own)));
         });
         handle
     }
@@ -169,6 +184,14 @@ impl Io {
         self.port.post("take a file call", |disk| disk.queue(demand, reading, Box::new(admit)));
         handle
     }
+}
+
+fn add_read(disk: &mut Disk, demand: Demand, path: PathBuf, steps: Steps) {
+    disk.read(demand, &[path], steps);
+}
+
+fn add_write(not_before: Instant) -> impl FnOnce(&mut Disk, Demand, PathBuf, Steps) {
+    move |disk, demand, path, steps| disk.write(demand, path, not_before, steps)
 }
 
 fn in_one_piece<T>(

@@ -2,134 +2,115 @@
 //!
 //! A read waits in `queued` until there is room for its bytes, and then joins the other calls in
 //! `running`. Each turn moves one piece of the most urgent of those, so new calls and changes of
-//! tier are seen between pieces.
+//! tier are seen between pieces. The [`Writer`] takes the pieces of writes in the same way, while
+//! reads go on.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use tactus_frame::{Backlog, Device, Doorbell};
-use tactus_jobs::{Demand, Promise, TaskError};
-use tactus_profiler::Label;
+use tactus_frame::{Backlog, Device, Doorbell, Waiting};
+use tactus_jobs::Demand;
 
+use crate::Flight;
+use crate::order::{Admit, Number, Order, Ticket, Work};
 use crate::read::Reading;
-use crate::{Flight, IoError, Lease};
+use crate::steps::Steps;
+use crate::writer::Writer;
 
-/// Moves one piece, and tells whether the call has been answered.
-pub(crate) type Steps = Box<dyn FnMut() -> bool>;
-
-/// Makes steps of `advance`, which returns `Some` when it has the answer for `promise`.
-pub(crate) fn steps<T: Send + 'static>(
-    label: Label,
-    promise: Promise<T, IoError>,
-    mut advance: impl FnMut() -> Result<Option<T>, IoError> + 'static,
-) -> Steps {
-    let mut promise = Some(promise);
-    Box::new(move || {
-        let Some(pending) = promise.take().filter(|it| !it.is_cancelled()) else { return true };
-        let _zone = label.zone();
-        match TaskError::catch(&label, &mut advance).unwrap_or_else(|panic| Err(panic.into())) {
-            Ok(None) => promise = Some(pending),
-            Ok(Some(value)) => pending.fulfil(Ok(value)),
-            Err(error) => pending.fulfil(Err(error)),
-        }
-        promise.is_none()
-    })
-}
-
-/// The path that a call is for, and how many calls came before it.
-type Place = (PathBuf, u64);
-
-/// Unfinished writes. Any call for the same path can advance the earlier ones.
-#[derive(Clone, Default)]
-struct Writes(Rc<RefCell<BTreeMap<Place, Steps>>>);
-
-impl Writes {
-    /// Moves a piece of the first write up to `place`. Returns false if there is none.
-    fn advance_through(&self, place: &Place) -> bool {
-        let mut writes = self.0.borrow_mut();
-        let Some((first, step)) = writes.range_mut(&(place.0.clone(), 0)..=place).next() else {
-            return false;
-        };
-        if step() {
-            let first = first.clone();
-            writes.remove(&first);
-        }
-        true
-    }
-}
-
-/// Takes a write back when its call is cancelled.
-struct OwnWrite(Writes, Place);
-
-impl Drop for OwnWrite {
-    fn drop(&mut self) {
-        self.0.0.borrow_mut().remove(&self.1);
-    }
-}
-
-/// Makes the steps of a read that has been measured, and has room if it needs any.
-pub(crate) type Admit = Box<dyn FnOnce(Reading, Result<Lease, IoError>) -> Steps>;
-
-struct Queued {
-    places: Vec<Place>,
-    reading: Reading,
-    admit: Admit,
+struct Write {
+    ticket: Ticket,
+    not_before: Instant,
 }
 
 pub(crate) struct Disk {
-    queued: Backlog<Queued>,
-    running: Backlog<Steps>,
-    writes: Writes,
-    calls: u64,
+    order: Order,
+    queued: Backlog<Ticket>,
+    running: Backlog<Ticket>,
+    /// Reads that follow an unfinished write, and whether each is from `queued`.
+    behind_writes: Vec<(Waiting<Ticket>, bool)>,
+    writes: Backlog<Write>,
+    /// Writes whose time has not come.
+    deferred: Vec<Waiting<Write>>,
+    writer: Writer,
+    /// The call whose piece the writer was given last.
+    being_written: Number,
     flight: Flight,
     doorbell: Doorbell,
 }
 
 impl Disk {
-    pub(crate) fn new(doorbell: Doorbell, flight: Flight) -> Self {
+    pub(crate) fn new(doorbell: Doorbell, flight: Flight, writer: Writer) -> Self {
         let ringer = || {
             let doorbell = doorbell.clone();
             move || doorbell.ring()
         };
-        let (queued, running) = (Backlog::new(ringer()), Backlog::new(ringer()));
-        Self { queued, running, writes: Writes::default(), calls: 0, flight, doorbell }
+        Self {
+            order: Order::default(),
+            queued: Backlog::new(ringer()),
+            running: Backlog::new(ringer()),
+            behind_writes: Vec::new(),
+            writes: Backlog::new(ringer()),
+            deferred: Vec::new(),
+            writer,
+            being_written: 0,
+            flight,
+            doorbell,
+        }
     }
 
     /// Adds a read that counts toward the bytes in flight.
     pub(crate) fn queue(&mut self, demand: Demand, reading: Reading, admit: Admit) {
-        let places = reading.paths().iter().map(|path| self.place(path)).collect();
-        self.queued.push(demand, Queued { places, reading, admit });
+        let paths = reading.paths().to_vec();
+        let ticket = self.order.add(&paths, demand.clone(), Work::Queued(reading.into(), admit));
+        self.queued.push(demand, ticket);
     }
 
-    /// Adds a read that does not.
-    pub(crate) fn read(&mut self, demand: Demand, path: &Path, mut step: Steps) {
-        let (place, writes) = (self.place(path), self.writes.clone());
-        self.running.push(demand, Box::new(move || !writes.advance_through(&place) && step()));
+    /// Adds a read that does not, or with no `paths` a call that follows no other.
+    pub(crate) fn read(&mut self, demand: Demand, paths: &[PathBuf], steps: Steps) {
+        self.running.push(demand.clone(), self.order.add(paths, demand, Work::Read(steps)));
     }
 
-    pub(crate) fn write(&mut self, demand: Demand, path: &Path, step: Steps) {
-        let own = OwnWrite(self.writes.clone(), self.place(path));
-        self.writes.0.borrow_mut().insert(own.1.clone(), step);
-        self.running.push(demand, Box::new(move || !own.0.advance_through(&own.1)));
-    }
-
-    /// Adds a call that waits for no write.
-    pub(crate) fn run(&mut self, demand: Demand, step: Steps) {
-        self.running.push(demand, step);
+    pub(crate) fn write(
+        &mut self,
+        demand: Demand,
+        path: PathBuf,
+        not_before: Instant,
+        steps: Steps,
+    ) {
+        let ticket = self.order.add(&[path], demand.clone(), Work::Write(steps));
+        self.writes.push(demand, Write { ticket, not_before });
     }
 
     pub(crate) fn finish_writes(&mut self) {
-        for mut step in self.writes.0.take().into_values() {
-            while !step() {}
+        if let Some(rest) = self.writer.finish() {
+            self.order.put_back(self.being_written, rest.map(Work::Write));
+        }
+        for number in self.order.writes() {
+            if let (Work::Write(mut steps), _) = self.order.take(number) {
+                while !steps() {}
+            }
+            self.order.put_back(number, None);
         }
     }
 
-    fn place(&mut self, path: &Path) -> Place {
-        self.calls += 1;
-        (std::path::absolute(path).unwrap_or_else(|_| path.into()), self.calls)
+    /// Moves a piece of a call that follows no other. For a write, the writer must be idle.
+    ///
+    /// A read that is still queued comes here only for the sake of a later write. It gets its room
+    /// even past the limit, since whoever holds that room may be waiting for the write.
+    fn advance(&mut self, number: Number) {
+        let rest = match self.order.take(number) {
+            (Work::Queued(mut reading, admit), demand) => {
+                let lease = |bytes| self.flight.force(bytes, &demand, &self.doorbell);
+                let lease = reading.measure().map(lease);
+                Some(Work::Read(admit(*reading, lease)))
+            }
+            (Work::Read(mut steps), _) => (!steps()).then_some(Work::Read(steps)),
+            (Work::Write(steps), _) => {
+                self.being_written = number;
+                return self.writer.move_piece(steps, self.doorbell.clone());
+            }
+        };
+        self.order.put_back(number, rest);
     }
 
     /// Starts the most urgent queued read, unless more urgent calls are running or there is no
@@ -138,39 +119,104 @@ impl Disk {
         if self.queued.most_urgent() < self.running.most_urgent() {
             return false;
         }
-        let Some(mut next) = self.queued.pop() else { return false };
-        let demand = next.demand().clone();
-        if next.work.places.iter().any(|place| self.writes.advance_through(place)) {
-            self.queued.put_back(next);
+        let Some(read) = self.queued.pop() else { return false };
+        let Some(number) = self.order.next_for(&read.work) else { return true };
+        if number != read.work.number {
+            self.behind_writes.push((read, true));
             return true;
         }
-        let lease = |bytes| self.flight.lease(bytes, &demand, &self.doorbell);
-        let Some(lease) = next.work.reading.measure().map(lease).transpose() else {
-            self.queued.put_back(next);
-            return false;
-        };
-        self.running.push(demand, (next.work.admit)(next.work.reading, lease));
+        let (mut work, demand) = self.order.take(number);
+        if let Work::Queued(mut reading, admit) = work {
+            let lease = |bytes| self.flight.lease(bytes, &demand, &self.doorbell);
+            let Some(lease) = reading.measure().map(lease).transpose() else {
+                self.order.put_back(number, Some(Work::Queued(reading, admit)));
+                self.queued.put_back(read);
+                return false;
+            };
+            work = Work::Read(admit(*reading, lease));
+        }
+        self.order.put_back(number, Some(work));
+        self.running.push(demand, read.work);
         true
     }
 
-    fn run_a_piece(&mut self) -> bool {
-        let Some(mut call) = self.running.pop() else { return false };
-        if !(call.work)() {
-            self.running.put_back(call);
+    fn read_a_piece(&mut self) -> bool {
+        let Some(read) = self.running.pop() else { return false };
+        let Some(number) = self.order.next_for(&read.work) else { return true };
+        if number == read.work.number {
+            self.advance(number);
+            if self.order.next_for(&read.work).is_some() {
+                self.running.put_back(read);
+            }
+        } else {
+            self.behind_writes.push((read, false));
         }
         true
     }
+
+    /// Returns the calls that need wait no longer to their queues.
+    fn resume(&mut self, now: Instant) {
+        if let Some(rest) = self.writer.try_finish() {
+            self.order.put_back(self.being_written, rest.map(Work::Write));
+        }
+        for write in self.deferred.extract_if(.., |write| is_due(write, now)) {
+            self.writes.put_back(write);
+        }
+        // This ends the writes that were cancelled, which frees the reads behind them.
+        self.writes.most_urgent();
+        let is_free = |(read, _): &mut (Waiting<Ticket>, bool)| {
+            read.demand().is_cancelled()
+                || self.order.next_for(&read.work).is_none_or(|next| next == read.work.number)
+        };
+        for (read, was_queued) in self.behind_writes.extract_if(.., is_free) {
+            if was_queued { &mut self.queued } else { &mut self.running }.put_back(read);
+        }
+    }
+
+    /// Advances the most urgent write, or one that a read as urgent follows, if the writer is idle.
+    fn write_a_piece(&mut self, now: Instant) -> bool {
+        if !self.writer.is_idle() {
+            return false;
+        }
+        let most_urgent = self.writes.most_urgent();
+        let reads = self.behind_writes.iter().map(|(read, _)| read).rev();
+        let read = reads.max_by_key(|read| (read.demand().tier(), read.demand().is_pressing()));
+        if let Some(read) = read.filter(|read| Some(read.demand().tier()) >= most_urgent) {
+            // It may have become free in this very turn.
+            if let Some(next) = self.order.next_for(&read.work).filter(|&it| it != read.work.number)
+            {
+                self.advance(next);
+            }
+            return true;
+        }
+        let Some(write) = self.writes.pop() else { return false };
+        let Some(next) = self.order.next_for(&write.work.ticket) else { return true };
+        if is_due(&write, now) {
+            self.advance(next);
+            self.writes.put_back(write);
+        } else {
+            self.deferred.push(write);
+        }
+        true
+    }
+}
+
+fn is_due(write: &Waiting<Write>, now: Instant) -> bool {
+    write.work.not_before <= now || write.demand().is_pressing() || write.demand().is_cancelled()
 }
 
 impl Device for Disk {
     type Message = std::convert::Infallible;
 
     fn service(&mut self) -> Option<Instant> {
-        if self.admit() | self.run_a_piece() {
+        let now = Instant::now();
+        self.resume(now);
+        if self.admit() | self.read_a_piece() | self.write_a_piece(now) {
             self.doorbell.ring();
         }
-        tactus_profiler::plot("io queue", (self.queued.len() + self.running.len()) as f64);
-        None
+        let reads = self.queued.len() + self.running.len() + self.behind_writes.len();
+        tactus_profiler::plot("io queue", (reads + self.writes.len()) as f64);
+        self.deferred.iter().map(|write| write.work.not_before).min()
     }
 
     fn stop(&mut self) {

@@ -31,13 +31,18 @@ impl Flight {
         self.0.iter().map(|bytes| bytes.load(Relaxed)).sum()
     }
 
+    /// Claims `bytes` if there is room for them.
     pub(crate) fn lease(&self, bytes: u64, demand: &Demand, doorbell: &Doorbell) -> Option<Lease> {
+        let in_use = self.0[usize::from(demand.is_pressing())].load(Relaxed);
+        let has_room = in_use == 0 || in_use + bytes <= BYTES_IN_FLIGHT;
+        has_room.then(|| self.force(bytes, demand, doorbell))
+    }
+
+    /// Claims `bytes` even if there is none.
+    pub(crate) fn force(&self, bytes: u64, demand: &Demand, doorbell: &Doorbell) -> Lease {
         let account = usize::from(demand.is_pressing());
-        let in_use = self.0[account].load(Relaxed);
-        (in_use == 0 || in_use + bytes <= BYTES_IN_FLIGHT).then(|| {
-            self.0[account].fetch_add(bytes, Relaxed);
-            Lease { bytes, account, flight: self.clone(), doorbell: doorbell.clone() }
-        })
+        self.0[account].fetch_add(bytes, Relaxed);
+        Lease { bytes, account, flight: self.clone(), doorbell: doorbell.clone() }
     }
 }
 

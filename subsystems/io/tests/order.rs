@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use tactus_io::{BYTES_IN_FLIGHT, Batch, Io, IoError, IoThread};
 use tactus_jobs::{Handle, TaskError, Tier, block_on};
@@ -103,6 +104,78 @@ fn urgent_calls_still_follow_earlier_writes_to_their_path() {
     assert_eq!((whole.wait().unwrap(), part.wait().unwrap()), (vec![3; 10], vec![3; 2]));
     assert!(first.is_done() && last.is_done());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn reads_go_on_during_a_flush_unless_they_are_of_its_file() {
+    let (_thread, io, folder) = start();
+    let (save, other) = (folder.path().join("save"), sparse(&folder, "other", 1 << 20));
+    let ((release, released), (enter, entered)) = (channel::<()>(), channel());
+    let target = save.clone();
+    let flush = io.writing(&save, move || {
+        let _ = (enter.send(()), released.recv());
+        fs::write(target, "saved")
+    });
+    entered.recv().unwrap();
+    let own = io.read(&save);
+    own.set_tier(Tier::Critical);
+    assert_eq!(io.read(&other).wait().unwrap().len(), 1 << 20);
+    assert_eq!(block_on(io.read_range(&other, 0..4)).unwrap(), [0; 4]);
+    assert!(!own.is_done() && !flush.is_done());
+    drop(release);
+    assert_eq!(own.wait().unwrap(), b"saved");
+}
+
+#[test]
+fn each_read_sees_the_write_before_it_whatever_is_raised_or_cancelled() {
+    let (_thread, io, folder) = start();
+    let mut dice = fastrand::Rng::with_seed(1);
+    let paths = ["a", "b"].map(|name| sparse(&folder, name, 1));
+    // With no room left, reads move only when they are raised or a write follows them.
+    let huge = sparse(&folder, "huge", BYTES_IN_FLIGHT);
+    let _room = block_on(io.read_batch(Batch::of(huge))).unwrap();
+    let (gate, mut latest, mut reads) = (hold(&io), [0, 0], Vec::new());
+    for byte in 1..=200 {
+        let (file, tier) = (dice.usize(..2), [Tier::Background, Tier::Normal][dice.usize(..2)]);
+        let path = paths[file].clone();
+        let read = match dice.u8(..5) {
+            0 => io.read(path),
+            1 => io.read_range(path, 0..1),
+            2 => {
+                io.write(path, vec![255]).cancel();
+                continue;
+            }
+            _ => {
+                io.writing(path.clone(), move || fs::write(path, [byte])).set_tier(tier);
+                latest[file] = byte;
+                continue;
+            }
+        };
+        read.set_tier(tier);
+        reads.push((read, latest[file]));
+    }
+    drop(gate);
+    for (read, byte) in reads.into_iter().rev() {
+        assert_eq!(read.wait().unwrap(), [byte]);
+    }
+}
+
+#[test]
+fn a_write_for_later_waits_for_its_time_unless_it_is_needed() {
+    let (thread, io, folder) = start();
+    let write_in = |name: &str, delay| {
+        let path = folder.path().join(name);
+        io.writing_at(path.clone(), Instant::now() + delay, || fs::write(path, "late"))
+    };
+    let [read, awaited, last] =
+        ["read", "awaited", "last"].map(|name| write_in(name, Duration::from_secs(3600)));
+    block_on(write_in("soon", Duration::from_millis(5))).unwrap();
+    assert!(!read.is_done() && !awaited.is_done());
+    assert_eq!(block_on(io.read(folder.path().join("read"))).unwrap(), b"late");
+    awaited.wait().unwrap();
+    assert!(!last.is_done());
+    drop(thread);
+    assert_eq!(fs::read(folder.path().join("last")).unwrap(), b"late");
 }
 
 #[test]
