@@ -1,10 +1,10 @@
 //! What can go wrong on the GPU thread, and how wgpu's callbacks become results.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use tactus_jobs::TaskError;
-use tactus_platform::lock;
+use tactus_platform::Mutex;
 
 /// Why a call to the GPU thread failed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -62,11 +62,11 @@ struct Refusal(Mutex<Option<GpuError>>);
 
 impl Refusal {
     fn note(&self, error: wgpu::Error) {
-        lock(&self.0).get_or_insert_with(|| GpuError::refused(error));
+        self.0.lock().get_or_insert_with(|| GpuError::refused(error));
     }
 
     fn take(&self) -> Result<(), GpuError> {
-        lock(&self.0).take().map_or(Ok(()), Err)
+        self.0.lock().take().map_or(Ok(()), Err)
     }
 }
 

@@ -7,33 +7,38 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tactus_frame::{DeviceThread, Port};
 use tactus_jobs::{Handle, Label, Spawner, promise};
-use tactus_platform::{Thread, ThreadSpec};
+use tactus_platform::{Priority, Thread, ThreadSpec};
 
 use crate::device::GpuDevice;
+use crate::workshop::Compiler;
 use crate::{Adapter, Context, GpuError, GpuSettings, Target};
 
 /// Owns the GPU thread. Dropping it finishes the queued calls, abandons the chores, and closes the
 /// device.
 pub struct GpuThread {
+    /// Declared first, so that a build ends before the device is closed.
+    compiler: DeviceThread<Compiler>,
     thread: DeviceThread<GpuDevice>,
     gpu: Gpu,
 }
 
 impl GpuThread {
     /// Starts the thread and returns at once. [`Gpu::adapter`] tells how opening the device went.
-    /// Pipelines are built on `jobs`.
+    /// Pipelines are built on a second thread, `gpu-compiler`, once `jobs` has time to spare.
     pub fn start(
         spec: ThreadSpec,
         target: Target,
         settings: GpuSettings,
         jobs: Spawner,
     ) -> io::Result<Self> {
+        let low = ThreadSpec { priority: Priority::Low, ..spec.named("gpu-compiler") };
+        let compiler = DeviceThread::start(low, |_| Compiler)?;
         let chore_count = Arc::default();
         let counter = Arc::clone(&chore_count);
         let open = move |doorbell| GpuDevice::open(target, settings, doorbell, counter);
         let thread = DeviceThread::start(spec, open)?;
-        let link = Link { port: thread.port(), jobs, chore_count };
-        Ok(Self { thread, gpu: Gpu(Some(link.into())) })
+        let link = Link { port: thread.port(), compiler: compiler.port(), jobs, chore_count };
+        Ok(Self { compiler, thread, gpu: Gpu(Some(link.into())) })
     }
 
     /// A way to call this thread from any other.
@@ -45,6 +50,11 @@ impl GpuThread {
     pub fn thread(&self) -> &Thread {
         self.thread.thread()
     }
+
+    /// The thread that builds pipelines, for reports.
+    pub fn compiler(&self) -> &Thread {
+        self.compiler.thread()
+    }
 }
 
 /// Sends calls and chores to the GPU thread. Calls run in the order in which they were sent.
@@ -53,6 +63,7 @@ pub struct Gpu(Option<Arc<Link>>);
 
 pub(crate) struct Link {
     pub(crate) port: Port<GpuDevice>,
+    pub(crate) compiler: Port<Compiler>,
     pub(crate) jobs: Spawner,
     chore_count: Arc<AtomicUsize>,
 }

@@ -1,10 +1,21 @@
 //! Builds shaders and pipelines off the frame.
+//!
+//! No background thread may call wgpu. Each call takes locks that recording and submitting a frame
+//! need too: those of its tables of resources, of the device's error scopes, and of the driver.
 
+use tactus_frame::Device;
 use tactus_jobs::{Handle, Tier, block_on};
 use wgpu::ErrorFilter;
 
 use crate::thread::failed;
 use crate::{Allowance, Chore, Context, Gpu, GpuError, Step};
+
+/// The thread that runs builds. Its priority is low, but other programs cannot starve it.
+pub(crate) struct Compiler;
+
+impl Device for Compiler {
+    type Message = std::convert::Infallible;
+}
 
 /// The device, as a build sees it on whichever thread it runs.
 pub struct Workshop {
@@ -40,18 +51,18 @@ impl Context {
 }
 
 impl Gpu {
-    /// Runs `work` as a background job.
+    /// Runs `work` on the compiler thread, in its turn as background work.
     ///
-    /// GL compiles under its one context lock, which a thread at idle priority could keep from the
-    /// GPU thread for any time. There `work` is a chore that takes a whole frame's budget.
+    /// GL compiles under its one context lock, which would keep the GPU thread waiting in the
+    /// middle of a frame. There `work` is a chore that takes a whole frame's budget.
     #[track_caller]
     pub fn build<T: Send + 'static>(
         &self,
         name: &'static str,
         work: impl FnOnce(&Workshop) -> Result<T, GpuError> + Send + 'static,
     ) -> Handle<T, GpuError> {
-        let (gpu, jobs) = match self.link() {
-            Ok(link) => (self.clone(), &link.jobs),
+        let (gpu, compiler, jobs) = match self.link() {
+            Ok(link) => (self.clone(), link.compiler.clone(), &link.jobs),
             Err(error) => return failed(name, error),
         };
         let elsewhere = self.call("lend the device", |context| {
@@ -59,7 +70,9 @@ impl Gpu {
         });
         jobs.spawn(Tier::Background, name, async move {
             match elsewhere.await? {
-                Some(workshop) => work(&workshop),
+                Some(workshop) => {
+                    compiler.call(name, move |_| work(&workshop)).cancel_on_drop().await
+                }
                 None => gpu.start(name, Build(Some(work))).cancel_on_drop().await,
             }
         })

@@ -2,11 +2,12 @@
 //!
 //! Each glyph has a fixed cell in the atlas, so nothing is packed or evicted, and text can be laid
 //! out without knowing what the GPU holds. A glyph's field is computed when it is first used.
-
-use std::sync::{LazyLock, OnceLock};
+//!
+//! Threads that need the same thing at once each compute it, so that none waits for another.
 
 use ab_glyph::{Font as _, FontRef, GlyphId, OutlineCurve, Point};
 use glam::{UVec2, Vec2, uvec2, vec2};
+use once_cell::race::OnceBox;
 
 /// The HUD's font, Ubuntu Light, as a TrueType file.
 pub static FONT_FILE: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
@@ -26,23 +27,27 @@ const TEXELS_PER_EM: f32 = 44.0;
 /// Straight pieces per curve of an outline.
 const CURVE_STEPS: u32 = 4;
 
-pub(crate) static FONT: LazyLock<Font> = LazyLock::new(|| {
-    let face = FontRef::try_from_slice(FONT_FILE);
-    let face = face.expect("the embedded font is valid");
-    let em = face.units_per_em().expect("the embedded font has a size");
-    Font { face, em, fields: (0..CELLS).map(|_| OnceLock::new()).collect() }
-});
+pub(crate) fn font() -> &'static Font {
+    static FONT: OnceBox<Font> = OnceBox::new();
+    FONT.get_or_init(|| {
+        let face = FontRef::try_from_slice(FONT_FILE).expect("the embedded font is valid");
+        let em = face.units_per_em().expect("the embedded font has a size");
+        Box::new(Font { face, em, fields: (0..CELLS).map(|_| OnceBox::new()).collect() })
+    })
+}
 
 /// Computes the glyphs of printable ASCII, which would otherwise slow the first frames to use them.
 pub fn prepare_font() {
-    tactus_jobs::for_each(0x21..0x7f, |code| _ = FONT.field(FONT.glyph(char::from(code as u8))));
+    tactus_jobs::for_each(0x21..0x7f, |code| {
+        _ = font().field(font().glyph(char::from(code as u8)))
+    });
 }
 
 /// All lengths are in ems, with Y down from the baseline.
 pub(crate) struct Font {
     face: FontRef<'static>,
     em: f32,
-    fields: Vec<OnceLock<Option<Field>>>,
+    fields: Vec<OnceBox<Option<Field>>>,
 }
 
 /// The distance from each point near a glyph to its outline.
@@ -77,7 +82,7 @@ impl Font {
 
     /// `None` for a glyph with no ink.
     pub(crate) fn field(&self, glyph: GlyphId) -> Option<&Field> {
-        self.fields[usize::from(glyph.0)].get_or_init(|| self.measure(glyph)).as_ref()
+        self.fields[usize::from(glyph.0)].get_or_init(|| self.measure(glyph).into()).as_ref()
     }
 
     fn measure(&self, glyph: GlyphId) -> Option<Field> {
@@ -145,16 +150,16 @@ mod tests {
 
     #[test]
     fn every_glyph_of_the_font_has_a_cell() {
-        assert!(FONT.face.glyph_count() <= CELLS);
-        let widest = (0..FONT.face.glyph_count() as u16)
+        assert!(font().face.glyph_count() <= CELLS);
+        let widest = (0..font().face.glyph_count() as u16)
             .map(GlyphId)
-            .max_by(|&a, &b| FONT.advance(a).total_cmp(&FONT.advance(b)));
-        assert_eq!(FONT.field(widest.unwrap()).unwrap().texels.max_element(), CELL);
+            .max_by(|&a, &b| font().advance(a).total_cmp(&font().advance(b)));
+        assert_eq!(font().field(widest.unwrap()).unwrap().texels.max_element(), CELL);
     }
 
     #[test]
     fn a_line_through_an_o_meets_ink_twice() {
-        let field = FONT.field(FONT.glyph('O')).unwrap();
+        let field = font().field(font().glyph('O')).unwrap();
         let mut rows = field.distances.chunks(field.texels.x as usize);
         let middle = rows.nth(field.texels.y as usize / 2).unwrap();
         let strokes = middle.array_windows().filter(|&&[a, b]| a < 128 && b >= 128).count();
@@ -163,8 +168,8 @@ mod tests {
 
     #[test]
     fn blanks_have_no_ink_and_unknown_characters_are_question_marks() {
-        assert!([' ', '\t', '\0'].iter().all(|&blank| FONT.field(FONT.glyph(blank)).is_none()));
-        assert_eq!(FONT.glyph('樽'), FONT.glyph('?'));
-        assert_ne!(FONT.glyph('×'), FONT.glyph('?'));
+        assert!([' ', '\t', '\0'].iter().all(|&blank| font().field(font().glyph(blank)).is_none()));
+        assert_eq!(font().glyph('樽'), font().glyph('?'));
+        assert_ne!(font().glyph('×'), font().glyph('?'));
     }
 }

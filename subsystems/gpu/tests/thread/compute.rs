@@ -82,6 +82,15 @@ fn a_build_runs_on_the_gpu_thread_only_where_gl_demands_it() {
 }
 
 #[test]
+fn no_background_thread_gets_the_device() {
+    with_gpu(NEVER_PACED, |gpu| {
+        // Unlike `wait`, this leaves the work to the threads that would run it in a game.
+        let build = gpu.build("who", |_| Ok(tactus_platform::is_background_thread()));
+        assert!(!tactus_jobs::block_on(build).unwrap());
+    });
+}
+
+#[test]
 fn with_the_gpu_switched_off_every_handle_says_so() {
     let gpu = Gpu::NONE;
     let errors =

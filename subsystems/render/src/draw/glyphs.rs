@@ -4,7 +4,7 @@ use ab_glyph::GlyphId;
 use glam::UVec2;
 use tactus_gpu::{Context, GpuError};
 
-use crate::font::{ATLAS, CELLS, FONT};
+use crate::font::{ATLAS, CELLS, font};
 
 /// The distance fields of the glyphs that have been drawn so far.
 pub(super) struct GlyphAtlas {
@@ -19,14 +19,14 @@ impl GlyphAtlas {
         let view = texture.create_view(&Default::default());
         let mut atlas = Self { view, present: vec![false; CELLS] };
         // Computing the common fields now spares the first frames that work.
-        atlas.include(context, &Vec::from_iter(('!'..='~').map(|ascii| FONT.glyph(ascii))));
+        atlas.include(context, &Vec::from_iter(('!'..='~').map(|ascii| font().glyph(ascii))));
         Ok(atlas)
     }
 
     pub(super) fn include(&mut self, context: &Context, glyphs: &[GlyphId]) {
         for &glyph in glyphs {
             if !std::mem::replace(&mut self.present[usize::from(glyph.0)], true)
-                && let Some(field) = FONT.field(glyph)
+                && let Some(field) = font().field(glyph)
             {
                 context.write_texels(
                     self.view.texture(),

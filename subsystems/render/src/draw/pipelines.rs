@@ -72,7 +72,7 @@ impl Pipelines {
     /// `workshop` must be that of their own device.
     pub(super) fn build(&self, workshop: &Workshop, variant: Variant) -> Result<(), GpuError> {
         if !self.is_built(variant) {
-            // Building outside the cell means that nobody waits for a thread at idle priority.
+            // Building outside the cell means that the GPU thread never waits for the compiler.
             let pipeline = workshop.make(|_| self.create(variant, false))?;
             self.models[variant.number()].get_or_init(|| pipeline);
         }

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, MutexGuard, Weak};
 
 use arc_swap::ArcSwap;
 use tactus_gpu::{Context, Gpu, GpuError, OnGpu};
 use tactus_jobs::Handle;
+use tactus_platform::Mutex;
 use tactus_profiler::trace::names::DRAW_FRAME;
 
 use super::fill::Fill;
@@ -97,7 +98,7 @@ impl Renderer {
     }
 
     pub(super) fn library(&self) -> MutexGuard<'_, HashMap<u32, Weak<Lease>>> {
-        self.0.library.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.library.lock()
     }
 
     pub(super) fn painter(&self, context: &Context) -> Result<Rc<RefCell<Painter>>, GpuError> {

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, vec2};
 use tactus_profiler::zone;
 
-use crate::font::{ATLAS, FONT, REACH};
+use crate::font::{ATLAS, REACH, font};
 use crate::scene::{Pin, Widget};
 use crate::{Color, Panel, Scene, Text};
 
@@ -99,7 +99,7 @@ impl Overlay {
                 continue;
             }
             let last = pens(line, tracking).last();
-            let width = last.map_or(0.0, |(glyph, x)| x + FONT.advance(glyph));
+            let width = last.map_or(0.0, |(glyph, x)| x + font().advance(glyph));
             for (glyph, x) in pens(line, tracking) {
                 let pen = vec2(position.x + (x - align.x * width) * em, baseline);
                 if pen.clamp(Vec2::ZERO, screen).distance(pen) < 2.0 * em {
@@ -114,7 +114,7 @@ impl Overlay {
     fn add_glyphs(&mut self, text: &Text, first: usize, em: f32) {
         let mut layer = |color: Color, shift: Vec2, spread: f32, blur: f32| {
             for (&glyph, &pen) in self.glyphs[first..].iter().zip(&self.pens[first..]) {
-                let Some(field) = FONT.field(glyph) else { continue };
+                let Some(field) = font().field(glyph) else { continue };
                 self.quads.push(Quad {
                     area: [pen + (field.offset + shift) * em, field.size * em],
                     atlas_area: [field.cell, field.texels].map(|at| at.as_vec2() / ATLAS as f32),
@@ -138,9 +138,9 @@ fn weight(text: &Text) -> f32 {
 /// Each glyph of `line`, with its distance from the start in ems.
 fn pens(line: &str, tracking: f32) -> impl Iterator<Item = (GlyphId, f32)> {
     line.chars().scan(None, move |previous, character| {
-        let glyph = FONT.glyph(character);
+        let glyph = font().glyph(character);
         let x = previous.map_or(0.0, |(left, x): (GlyphId, f32)| {
-            x + FONT.advance(left) + FONT.kerning(left, glyph) + tracking
+            x + font().advance(left) + font().kerning(left, glyph) + tracking
         });
         *previous = Some((glyph, x));
         *previous

@@ -1,20 +1,30 @@
 //! Keeps a scene's baked cells in step with its static proxies and with their slots.
 
 use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crossbeam_utils::atomic::AtomicCell;
 use tactus_jobs::for_each;
 
 use super::proxies::Cell;
 use crate::prepare::BakedCell;
 use crate::slots::change_count;
 
-/// A slot changes without the scene being touched, so baking needs only `&Scene`. The lock is
-/// contended only if one scene is prepared twice at once.
+/// A slot changes without the scene being touched, so baking needs only `&Scene`. A thread takes the
+/// cells out while it uses them. If one scene is prepared twice at once, the second thread bakes
+/// its own and does not wait.
 #[derive(Default)]
-pub(super) struct Bakery(Mutex<Baked>);
+pub(super) struct Bakery(AtomicCell<Option<Box<Baked>>>);
+
+/// The cells of a scene, which go back to it when this is dropped.
+pub(crate) struct BakedRef<'a> {
+    /// `None` only while it is being dropped.
+    baked: Option<Box<Baked>>,
+    home: &'a Bakery,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Baked {
@@ -41,18 +51,20 @@ impl Baked {
 
 impl Bakery {
     pub(super) fn forget(&mut self, cell: usize) {
-        let baked = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        baked.checked_at = None;
-        baked.cells.get_mut(cell).map(Option::take);
+        if let Some(mut baked) = self.0.take() {
+            baked.checked_at = None;
+            baked.cells.get_mut(cell).map(Option::take);
+            self.0.store(Some(baked));
+        }
     }
 
     /// Bakes those of `cells` in which a proxy or a model has changed.
-    pub(super) fn refresh(&self, cells: &[Cell]) -> MutexGuard<'_, Baked> {
+    pub(super) fn refresh(&self, cells: &[Cell]) -> BakedRef<'_> {
         static NEXT_VERSION: AtomicU64 = AtomicU64::new(1);
 
-        let (mut baked, now) = (self.lock(), Some(change_count()));
+        let (mut baked, now) = (self.0.take().unwrap_or_default(), Some(change_count()));
         if baked.checked_at == now {
-            return baked;
+            return BakedRef { baked: Some(baked), home: self };
         }
         baked.cells.resize(cells.len(), None);
         // It is read after the loop has returned, which orders the stores.
@@ -69,17 +81,31 @@ impl Bakery {
             baked.blended_count = baked.cells.iter().flatten().map(|it| it.blended.len()).sum();
         }
         baked.checked_at = now;
-        baked
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Baked> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        BakedRef { baked: Some(baked), home: self }
     }
 }
 
 impl Clone for Bakery {
     fn clone(&self) -> Self {
-        Self(self.lock().clone().into())
+        let Some(baked) = self.0.take() else { return Self::default() };
+        let copy = Self(AtomicCell::new(Some(baked.clone())));
+        self.0.store(Some(baked));
+        copy
+    }
+}
+
+impl Deref for BakedRef<'_> {
+    type Target = Baked;
+
+    #[inline]
+    fn deref(&self) -> &Baked {
+        self.baked.as_ref().expect("it has not been dropped")
+    }
+}
+
+impl Drop for BakedRef<'_> {
+    fn drop(&mut self) {
+        self.home.0.store(self.baked.take());
     }
 }
 

@@ -1,11 +1,10 @@
 //! Instances that stay in a scene, behind generational ids.
 
 use std::collections::HashMap;
-use std::sync::MutexGuard;
 
 use glam::IVec3;
 
-use super::bakery::{Baked, Bakery};
+use super::bakery::{BakedRef, Bakery};
 use crate::Instance;
 
 /// The side of a cell of static proxies. A smaller cell is quicker to rebuild and is culled more
@@ -58,7 +57,7 @@ pub(super) struct Cell {
 
 impl Proxies {
     /// The draw lists of the cells, brought up to date.
-    pub(crate) fn baked(&self) -> MutexGuard<'_, Baked> {
+    pub(crate) fn baked(&self) -> BakedRef<'_> {
         self.bakery.refresh(&self.cells)
     }
 

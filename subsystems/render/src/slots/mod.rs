@@ -3,6 +3,7 @@
 //! A slot's [`Content`] never changes: a fill replaces it. A frame takes a reference to each
 //! content that it draws, so it is whole whatever happens to the slots meanwhile.
 
+mod free_list;
 mod id;
 mod registry;
 

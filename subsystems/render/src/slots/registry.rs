@@ -1,18 +1,19 @@
-//! The table of slots, which frames read without a lock.
+//! The table of slots, which has no lock.
 //!
 //! It is one for the process, so that an id needs nothing else to be understood. Records are
 //! reused and never freed, so its size follows the most slots that were alive at once.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use arc_swap::ArcSwapOption;
 
+use super::free_list::FreeList;
 use super::{Content, ModelId};
 
 static RECORDS: boxcar::Vec<Record> = boxcar::Vec::new();
-static FREE: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+static FREE: FreeList = FreeList::new();
 /// Above the index of every id.
 static EXTENT: AtomicU32 = AtomicU32::new(0);
 static CHANGES: AtomicU64 = AtomicU64::new(0);
@@ -23,6 +24,8 @@ struct Record {
     generation: AtomicU32,
     content: ArcSwapOption<Content>,
     placeholder: ArcSwapOption<ModelId>,
+    /// Its link in the free list.
+    next_free: AtomicU32,
 }
 
 /// A number above the index of every id that the caller has.
@@ -73,9 +76,9 @@ pub(crate) struct Lease {
 
 impl Lease {
     pub(super) fn new() -> Self {
-        let free = FREE.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let free = FREE.pop(|index| &RECORDS[index as usize].next_free);
         let index = free.unwrap_or_else(|| RECORDS.push(Record::default()) as u32);
-        // See `extent`. The lock has ordered the last owner's drop before this.
+        // See `extent`. The free list has ordered the last owner's drop before this.
         EXTENT.fetch_max(index + 1, Relaxed);
         let record = &RECORDS[index as usize];
         let id = ModelId { index, generation: record.generation.load(Relaxed) };
@@ -130,7 +133,7 @@ impl Drop for Lease {
         if let Some(next) = self.id.generation.checked_add(2) {
             // Pairs with the first load in `View::of`.
             self.record.generation.store(next, Release);
-            FREE.lock().unwrap_or_else(PoisonError::into_inner).push(self.id.index);
+            FREE.push(self.id.index, &self.record.next_free);
         }
     }
 }
