@@ -1,6 +1,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -61,6 +64,50 @@ fn it_starts_as_the_default_and_the_last_change_reaches_the_next_run() {
     assert_eq!(fs::read_dir(folder.path().join("headless")).unwrap().count(), 1);
 }
 
+static COPIES: AtomicU32 = AtomicU32::new(0);
+
+/// A counter beside 9 MB.
+#[derive(Serialize, Deserialize)]
+struct Large {
+    steps: u32,
+    world: String,
+}
+
+impl Default for Large {
+    fn default() -> Self {
+        Self { steps: 0, world: "x".repeat(9 << 20) }
+    }
+}
+
+impl Clone for Large {
+    fn clone(&self) -> Self {
+        COPIES.fetch_add(1, Relaxed);
+        // As slow as a value of many small parts, on any machine.
+        std::thread::sleep(Duration::from_millis(30));
+        Self { steps: self.steps, world: self.world.clone() }
+    }
+}
+
+#[test]
+fn a_large_save_that_changes_at_each_step_is_rarely_copied_and_loses_nothing() {
+    let folder = folder();
+    let file = folder.path().join("headless/slot.json");
+    let steps_in =
+        |file: &Path| serde_json::from_slice::<Large>(&fs::read(file).unwrap()).unwrap().steps;
+    let count = move |mut save: ResMut<Save<Large>>| {
+        save.update(|it| it.steps += 1);
+        if save.steps == 300 {
+            save.flush().wait().unwrap();
+            assert_eq!(steps_in(save.path().unwrap()), 300);
+        }
+    };
+    let app = App::new("saver").save::<Large>("slot").system("count", count);
+    app.run_with(in_folder(folder.path(), 600)).unwrap();
+    assert_eq!(steps_in(&file), 600);
+    // One shows that it is slow to copy, and one more may fall in the first write.
+    assert!(COPIES.load(Relaxed) <= 2, "{COPIES:?} copies");
+}
+
 #[test]
 fn a_later_game_adds_fields_and_an_earlier_one_keeps_them() {
     let folder = folder();
@@ -106,6 +153,7 @@ fn a_value_that_could_not_be_read_back_is_reported_and_not_written() {
         // A read follows every earlier write to its path.
         content.io().read(save.path().unwrap()).wait()?;
         assert!(save.error().unwrap().contains("JSON cannot hold"));
+        assert!(save.flush().wait().unwrap_err().to_string().contains("JSON cannot hold"));
         Ok(())
     };
     App::new("saver").load(spoil).run_with(in_folder(folder.path(), 0)).unwrap();

@@ -107,6 +107,7 @@ fn the_report_describes_the_frames_and_every_thread() {
             "worker-1",
             "worker-2",
             "io",
+            "io",
             "audio",
             "audio-keeper",
             "supervisor",

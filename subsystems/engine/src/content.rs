@@ -1,16 +1,16 @@
 //! Gets models onto the GPU and sounds ready to mix.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
 use glam::Vec3;
+use once_cell::race::OnceBox;
 use tactus_assets::{Asset, Assets, Cause, Installed, Loader, Sound};
 use tactus_audio::{Audio, Clip, Play};
 use tactus_gpu::{Gpu, GpuError};
 use tactus_io::Io;
-use tactus_jobs::{Handle, Spawner, Tier};
+use tactus_jobs::{Handle, Inbox, Spawner, Tier};
 use tactus_physics::Part;
-use tactus_platform::lock;
 use tactus_render::{Color, Model, ModelData, ModelId, ModelSlot, Models, Shape};
 
 use crate::save::Saves;
@@ -27,8 +27,8 @@ pub struct Content {
     jobs: Spawner,
     models: Models,
     pub(crate) saves: Saves,
-    /// The models that the game has made.
-    made: Arc<Mutex<Vec<ModelSlot>>>,
+    /// The models that the game has made, which are only kept.
+    made: Arc<Inbox<ModelSlot>>,
 }
 
 impl Content {
@@ -40,7 +40,7 @@ impl Content {
         models: Models,
         saves: Saves,
     ) -> Self {
-        assets.add_loader(ModelLoader { models: models.clone(), placeholder: OnceLock::new() });
+        assets.add_loader(ModelLoader { models: models.clone(), placeholder: OnceBox::new() });
         assets.add_loader(ClipLoader);
         Self { assets, io, audio, jobs, models, saves, made: Arc::default() }
     }
@@ -108,7 +108,9 @@ impl Content {
         let (slot, made) = (self.models.slot(), self.made.clone());
         self.jobs.spawn(Tier::Normal, "pack model", async move {
             slot.fill(Model::new(model)?).await?;
-            Ok(lock(&made).push_mut(slot).id())
+            let id = slot.id();
+            made.push(slot);
+            Ok(id)
         })
     }
 
@@ -135,7 +137,8 @@ impl Content {
 
 struct ModelLoader {
     models: Models,
-    placeholder: OnceLock<ModelSlot>,
+    /// Threads that race each make one, so that none waits for another.
+    placeholder: OnceBox<ModelSlot>,
 }
 
 impl Loader for ModelLoader {
@@ -146,7 +149,7 @@ impl Loader for ModelLoader {
         let cube = self.placeholder.get_or_init(|| {
             let (slot, cube) = (self.models.slot(), Shape::cuboid(Vec3::ONE, Color::hex(0x909090)));
             drop(slot.fill(Model::new(cube).expect("a cube is well formed")));
-            slot
+            Box::new(slot)
         });
         let slot = self.models.slot();
         slot.set_placeholder(cube.id());

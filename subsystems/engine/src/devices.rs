@@ -78,9 +78,11 @@ impl Devices {
     }
 
     pub(crate) fn threads(&self) -> impl Iterator<Item = &Thread> {
-        let devices = [self.io.thread(), self.audio.thread(), self.audio.keeper()];
+        let devices =
+            [self.io.thread(), self.io.writer(), self.audio.thread(), self.audio.keeper()];
         let optional = [
             self.gpu.as_ref().map(GpuThread::thread),
+            self.gpu.as_ref().map(GpuThread::compiler),
             self.helpers.as_ref().map(Helpers::thread),
             self.gamepads.as_ref().map(Gamepads::thread),
         ];

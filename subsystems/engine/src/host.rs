@@ -8,7 +8,8 @@ use tactus_audio::Audio;
 use tactus_frame::{Host, StepLog, Time, World};
 use tactus_window::{Input, WindowLink};
 
-use crate::launch::{DEFAULT_SIZE, notice};
+use crate::launch::DEFAULT_SIZE;
+use crate::notice::{notice, write_deferred};
 use crate::output::Ending;
 use crate::replay::Player;
 use crate::{Content, Error, Result, Window};
@@ -57,6 +58,7 @@ impl Host for EngineHost {
         {
             audio.output().wait()?;
         }
+        write_deferred();
         own::<Content>(world).assets().take_failures().into_iter().for_each(notice);
         self.ending.update(|run| run.wav = run.wav.take().map(|wav| wav.keep_up(*own(world))));
         Ok(true)

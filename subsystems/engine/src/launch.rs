@@ -11,19 +11,14 @@ use tactus_window::{Display, WindowLink};
 
 use crate::devices::{Devices, start_helpers};
 use crate::interrupt::Interrupts;
+pub(crate) use crate::notice::notice;
+use crate::notice::write_deferred;
 use crate::profile::{recorded, start_tracy};
 use crate::session::Session;
 use crate::{App, Error, Report, Result, Settings};
 
 /// The size of a new window, and of a headless game's picture.
 pub(crate) const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
-
-/// Says something to the player, in one line on standard error.
-pub fn notice(message: impl std::fmt::Display) {
-    use std::io::Write;
-    // With nowhere to say it, the game goes on all the same.
-    let _ = writeln!(std::io::stderr(), "tactus: {message}");
-}
 
 pub(crate) fn launch(app: App, settings: Settings) -> Result<Report> {
     settings.check()?;
@@ -32,7 +27,9 @@ pub(crate) fn launch(app: App, settings: Settings) -> Result<Report> {
     // First, so that Ctrl-C ends a wait for the viewer at once.
     start_tracy(&settings)?;
     let interrupts = Interrupts::watch(plan.io.named("interrupts")).map_err(Error::Start)?;
-    recorded(settings, &plan, |settings| serve(app, settings, &plan, &interrupts))
+    let outcome = recorded(settings, &plan, |settings| serve(app, settings, &plan, &interrupts));
+    write_deferred();
+    outcome
 }
 
 fn serve(

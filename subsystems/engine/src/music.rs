@@ -8,7 +8,7 @@ use tactus_audio::{Audio, Feed, Play, Stream, VoiceId};
 use tactus_io::Io;
 use tactus_jobs::Spawner;
 
-use crate::launch::notice;
+use crate::notice::{notice, write_deferred};
 use crate::{Error, Result};
 
 /// A loop of up to this many samples is kept and repeated, since opening it again for each pass
@@ -41,8 +41,10 @@ impl Music {
         let error = Arc::new(OnceLock::new());
         let (path, io, failure) = (path.into(), io.clone(), error.clone());
         let stream = audio.play_stream(jobs, play, |mut feed| async move {
-            if let Err(cause) = decode(io, path, play.looping, &mut feed).await {
+            if let Err(cause) = decode(io.clone(), path, play.looping, &mut feed).await {
                 notice(failure.get_or_init(|| cause));
+                // A program with no `App` has no frames that would write it.
+                drop(io.run("write notices", write_deferred));
             }
         });
         Self { stream, error }

@@ -1,13 +1,12 @@
 //! Collision events: what they say, and how a step gathers them.
 
-use std::sync::{Mutex, PoisonError};
-
 use glam::Vec3;
 use rapier3d::dynamics::{SoftBodySet, SoftBodyTearEvent};
 use rapier3d::prelude::{
     ColliderHandle, ColliderSet, CollisionEvent, ContactPair, EventHandler, RigidBodySet,
 };
 use serde::Serialize;
+use tactus_platform::Mutex;
 
 use crate::BodyId;
 
@@ -107,7 +106,7 @@ impl<'a> Collector<'a> {
 
     /// Puts them in an order that no schedule affects. One pair's events keep their order in time.
     pub(crate) fn finish(self) {
-        let found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let found = self.found.into_inner();
         found.sort_by_key(|collision| collision.sides);
     }
 
@@ -140,7 +139,7 @@ impl EventHandler for Collector<'_> {
             }
         };
         let collision = Collision { sides: [a.min(b), a.max(b)], touch };
-        self.found.lock().unwrap_or_else(PoisonError::into_inner).push(collision);
+        self.found.lock().push(collision);
     }
 
     // No part asks for forces, and there are no soft bodies.

@@ -10,10 +10,12 @@
 use std::io::{Write, stderr};
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::sync_channel;
 
 use rayon_core::ThreadPoolBuilder;
+use tactus_platform::is_background_thread;
 
 use crate::Physics;
 
@@ -28,9 +30,10 @@ pub(crate) fn share(
         return step(physics);
     }
     // Cargo shows the build script's warning only for a path dependency.
-    static ADVICE: Once = Once::new();
-    if threads > 1 {
-        ADVICE.call_once(|| _ = write!(stderr(), "tactus: {}", include_str!("unpatched.txt")));
+    // Relaxed: it guards no data. A background thread must not hold the lock of standard error.
+    static HAS_ADVISED: AtomicBool = AtomicBool::new(false);
+    if threads > 1 && !is_background_thread() && !HAS_ADVISED.swap(true, Relaxed) {
+        _ = write!(stderr(), "tactus: {}", include_str!("unpatched.txt"));
     }
 
     let mut worker = None;

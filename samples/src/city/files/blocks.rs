@@ -1,7 +1,6 @@
 //! Makes up a block: its streets, and four buildings or a park.
 
 use std::f32::consts::FRAC_PI_2;
-use std::sync::LazyLock;
 
 use fastrand::Rng;
 use image::RgbImage;
@@ -17,12 +16,12 @@ use crate::solids::{CORNERS, block, flat, ground, turned};
 const FLOOR_HEIGHT: f32 = 3.4;
 
 /// The streets and the pavement, which are the same in every block.
-static GROUND: LazyLock<Shape> = LazyLock::new(|| {
+pub fn streets() -> Shape {
     let sides = (0..4).map(|side| turned(street(), side as f32 * FRAC_PI_2));
     flat([-PITCH / 2.0; 2], [PITCH / 2.0; 2], 0.0, ASPHALT)
         .with(block([-KERB, -0.1, -KERB], [KERB, 0.1, KERB], PAVING))
         .with(sides.collect())
-});
+}
 
 pub struct Block {
     /// Each has either colours or texture coordinates.
@@ -30,9 +29,9 @@ pub struct Block {
     pub texture: RgbImage,
 }
 
-pub fn build(place: IVec2) -> Block {
+pub fn build(place: IVec2, streets: &Shape) -> Block {
     let mut dice = Rng::with_seed((place.y * BLOCKS + place.x) as u64);
-    let mut shape = GROUND.clone();
+    let mut shape = streets.clone();
     let mut walls = Primitive::default();
     // The middle of the city is the tallest.
     let remoteness = (place.as_vec2() / BLOCKS as f32 - 0.5).length();

@@ -78,8 +78,9 @@ impl Cache {
         let (music, blocks) = jobs::join(
             || lacks(MUSIC).then(|| save(vec![export::wav(MUSIC, &synth::tune())?])),
             || {
+                let streets = blocks::streets();
                 jobs::map(&missing[..], |&block| {
-                    let blocks::Block { primitives, texture } = blocks::build(block);
+                    let blocks::Block { primitives, texture } = blocks::build(block, &streets);
                     save(export::gltf(&stem(block), &primitives, &texture)?)
                 })
             },

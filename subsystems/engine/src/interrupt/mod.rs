@@ -6,13 +6,13 @@
 mod watchdog;
 
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{SigId, flag, low_level};
-use tactus_platform::{Thread, ThreadSpec, lock};
+use tactus_platform::{Mutex, Thread, ThreadSpec};
 
 use crate::output::Ending;
 
@@ -82,7 +82,7 @@ static GAMES: Mutex<(usize, Option<Arc<AtomicBool>>)> = Mutex::new((0, None));
 
 impl Playing {
     fn begin() -> io::Result<Self> {
-        let (count, is_idle) = &mut *lock(&GAMES);
+        let (count, is_idle) = &mut *GAMES.lock();
         if is_idle.is_none() {
             let is_idle = is_idle.insert(Arc::default());
             for signal in SIGNALS {
@@ -98,7 +98,7 @@ impl Playing {
 
 impl Drop for Playing {
     fn drop(&mut self) {
-        let (count, is_idle) = &mut *lock(&GAMES);
+        let (count, is_idle) = &mut *GAMES.lock();
         *count -= 1;
         is_idle.iter().for_each(|is_idle| is_idle.store(*count == 0, SeqCst));
     }

@@ -1,11 +1,11 @@
 //! Saves a run's files, once: when the game ends or, if it will not, without its help.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use tactus_assets::Assets;
 use tactus_frame::{HashError, Meter};
 use tactus_helpers::Helpers;
-use tactus_platform::{Thread, lock};
+use tactus_platform::{Mutex, Thread};
 
 use super::{WavRecorder, save_png};
 use crate::devices::Devices;
@@ -101,21 +101,21 @@ struct State {
 
 impl Ending {
     pub(crate) fn begin(&self, run: Run) {
-        self.lock().unsaved = Some(run);
+        self.0.lock().unsaved = Some(run);
     }
 
     /// Does nothing once the files are saved.
     pub(crate) fn update(&self, change: impl FnOnce(&mut Run)) {
-        self.lock().unsaved.as_mut().map(change);
+        self.0.lock().unsaved.as_mut().map(change);
     }
 
     pub(crate) fn discard(&self) {
-        self.lock().unsaved = None;
+        self.0.lock().unsaved = None;
     }
 
     /// Saves each file, even if the game or another file has failed.
     pub(crate) fn finish(&self, played: Result<()>, last: LastFrame) -> Result<Report> {
-        let mut state = self.lock();
+        let mut state = self.0.lock();
         let saved = state.unsaved.take().map(|mut run| {
             run.state_hash = last.state_hash.as_ref().ok().copied();
             run.save(Some(last.screen))
@@ -129,7 +129,7 @@ impl Ending {
     /// Saves what it can of a game that has not stopped. If the game is saving, it waits for that.
     #[cfg(unix)]
     pub(crate) fn rescue(&self) {
-        let mut state = self.lock();
+        let mut state = self.0.lock();
         let Some(mut run) = state.unsaved.take() else { return };
         run.threads.iter().for_each(Thread::hurry);
         let doing = if run.meter.is_some() { "its frame" } else { "its set-up" };
@@ -144,10 +144,6 @@ impl Ending {
     /// Why the run or the saving of its files failed, if it did.
     #[cfg(unix)]
     pub(crate) fn failure(&self) -> Option<String> {
-        self.lock().failure.clone()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        lock(&self.0)
+        self.0.lock().failure.clone()
     }
 }

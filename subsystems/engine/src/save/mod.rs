@@ -1,18 +1,30 @@
 //! Values that last from one run to the next.
 
+mod file;
 mod json;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tactus_io::{Io, IoError, StagedFile};
-use tactus_platform::lock;
+use tactus_io::IoError;
+use tactus_jobs::{Handle, promise};
 
-use crate::{App, Content, Error, Result, Settings, notice};
+use self::file::{File, Version};
+use crate::{App, Content, Error, Result, Settings};
+
+/// A value that takes no longer than this to copy is copied for each change, and written at once.
+const CHEAP_COPY: Duration = Duration::from_micros(200);
+
+/// After a slower copy, the next write waits this many times as long as that took.
+const SPACING_PER_COPY: u32 = 1000;
+
+/// Bounds what a crash or a power cut can lose.
+const LONGEST_SPACING: Duration = Duration::from_secs(30);
 
 /// A value that is kept in a JSON file in the user's data folder. It dereferences to the value.
 ///
@@ -39,19 +51,11 @@ use crate::{App, Content, Error, Result, Settings, notice};
 #[derive(Default)]
 pub struct Save<T> {
     value: Arc<T>,
-    file: Option<(Io, Arc<File<T>>)>,
-}
-
-/// Shared with the file thread, which holds the lock only to move a value.
-struct File<T> {
-    path: PathBuf,
-    unknown: json::Unknown,
-    status: Mutex<Status<T>>,
-}
-
-struct Status<T> {
-    unwritten: Option<Arc<T>>,
-    error: Option<String>,
+    file: Option<Arc<File<T>>>,
+    /// How many changes there have been.
+    changes: u64,
+    /// The time before which no write starts, if the last copy was not cheap.
+    next_write: Option<Instant>,
 }
 
 impl<T> Deref for Save<T> {
@@ -67,51 +71,58 @@ impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Save<T> {
     ///
     /// It never waits for the disk. Changes that outrun it are written together, and the last is
     /// written before the game exits.
+    ///
+    /// The value is copied, in the zone `copy save`, if a write still needs it as it was. Writes
+    /// of a value that is slow to copy are up to 30 s apart, which keeps those copies rare. If
+    /// `change` panics, such a value's file stays as it was last written.
     #[track_caller]
     pub fn update<R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
-        let result = change(Arc::make_mut(&mut self.value));
-        if let Some((io, file)) = &self.file
-            && file.status().unwritten.replace(self.value.clone()).is_none()
-        {
-            let own = file.clone();
-            drop(io.writing(&file.path, move || {
-                own.catch_up();
-                Ok(())
-            }));
+        if let Some(file) = self.file.as_ref().filter(|_| self.next_write.is_some()) {
+            file.withdraw();
+        }
+        let result = change(self.make_mut());
+        self.changes += 1;
+        if let Some(file) = &self.file {
+            file.offer(self.version(), self.next_write);
         }
         result
     }
 
+    /// Has the changes so far written now. The handle is done once they are on the disk.
+    #[track_caller]
+    pub fn flush(&self) -> Handle<(), IoError> {
+        let Some(file) = &self.file else {
+            let (promise, handle) = promise("write file");
+            promise.fulfil(Ok(()));
+            return handle;
+        };
+        file.flush(self.version())
+    }
+
     /// The file that changes go to. A replay has none.
     pub fn path(&self) -> Option<&Path> {
-        Some(&self.file.as_ref()?.1.path)
+        Some(self.file.as_ref()?.path())
     }
 
     /// Why the latest write failed, if it did. That is also said once on standard error.
     pub fn error(&self) -> Option<String> {
-        self.file.as_ref()?.1.status().error.clone()
-    }
-}
-
-impl<T: Serialize + DeserializeOwned> File<T> {
-    fn status(&self) -> MutexGuard<'_, Status<T>> {
-        lock(&self.status)
+        self.file.as_ref()?.error()
     }
 
-    fn catch_up(&self) {
-        let Some(value) = self.status().unwritten.take() else { return };
-        let blame = |cause| IoError::Write { path: self.path.clone(), cause }.to_string();
-        let error = self.write(&value).err().map(blame);
-        let earlier = std::mem::replace(&mut self.status().error, error.clone());
-        error.filter(|_| earlier.is_none()).into_iter().for_each(notice);
+    fn version(&self) -> Version<T> {
+        Version { changes: self.changes, value: self.value.clone() }
     }
 
-    fn write(&self, value: &T) -> io::Result<()> {
-        let text = json::write(value, &self.unknown)
-            .map_err(|why| io::Error::other(format!("JSON cannot hold this value: {why}")))?;
-        let staged = StagedFile::create(&self.path)?;
-        staged.file().write_all(&text)?;
-        staged.publish()
+    #[track_caller]
+    fn make_mut(&mut self) -> &mut T {
+        if Arc::get_mut(&mut self.value).is_none() {
+            let (_zone, start) = (tactus_profiler::zone("copy save"), Instant::now());
+            self.value = Arc::new(T::clone(&self.value));
+            let took = start.elapsed();
+            let spacing = (took * SPACING_PER_COPY).min(LONGEST_SPACING);
+            self.next_write = (took > CHEAP_COPY).then(|| start + spacing);
+        }
+        Arc::get_mut(&mut self.value).expect("only this save hands out references")
     }
 }
 
@@ -164,9 +175,8 @@ impl Content {
                 Error::file(&path, format!("the save is damaged ({why}); mend it or move it away"))
             })?,
         };
-        let status = Mutex::new(Status { unwritten: None, error: None });
-        let file = (self.io().clone(), Arc::new(File { path, unknown, status }));
-        Ok(Save { value: Arc::new(value), file: (!self.saves.is_read_only).then_some(file) })
+        let file = (!self.saves.is_read_only).then(|| File::new(self.io().clone(), path, unknown));
+        Ok(Save { value: Arc::new(value), file, changes: 0, next_write: None })
     }
 }
 
