@@ -20,7 +20,7 @@
 //! - The [`engine`] rows have tables of their own, and stay out of that mean. A row that needs a
 //!   GPU or Tracy's tools is empty without them, and `rebuild_ms` runs only when it is named.
 //!
-//! To add a row, add a line to [`rows`].
+//! To add a row, add a line to [`rows`]. The promise matrix is a program of its own, in `promise`.
 
 mod drivers;
 mod engine;
@@ -50,7 +50,7 @@ use timing::Effort;
 
 /// Times the Tactus scheduler and engine beside their peers.
 #[derive(Parser)]
-#[command(bin_name = "benches/run")]
+#[command(bin_name = "benches/run", after_help = "For the promise matrix: benches/run promise -h")]
 struct Options {
     /// Measure only these rows
     #[arg(long, value_delimiter = ',', value_parser = row_names())]

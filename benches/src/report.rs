@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use serde_json::Value;
 
 use crate::drivers::Scheduler;
-use crate::rows::{Metric, Role, Row, Target};
+use crate::rows::{Role, Row, Target};
 use crate::suite::Results;
 use crate::trial::Threads;
 
@@ -13,9 +13,6 @@ const NOISE_ALLOWANCE: f64 = 1.02;
 
 /// How many times faster than each peer Tactus must be overall.
 const HEADLINE_TARGET: f64 = 2.0;
-
-/// Background throughput counts only from peers whose p99 is below this.
-const PLAYABLE_P99_MICROS: f64 = 5_000.0;
 
 pub struct Report<'a> {
     pub rows: &'a [Row],
@@ -61,13 +58,7 @@ impl Report<'_> {
     fn best(&self, row: &Row, among: impl Fn(Scheduler) -> bool) -> Option<(Scheduler, f64)> {
         let entries = (self.schedulers.iter().filter(|&&each| among(each)))
             .filter_map(|&each| Some((each, self.figure(row, each)?)));
-        if row.metric != Metric::BackgroundCores {
-            return entries.min_by(|a, b| a.1.total_cmp(&b.1));
-        }
-        let p99 = |each| self.results.figure(row.experiment, each, Metric::Micros);
-        entries
-            .filter(|&(each, _)| p99(each).is_some_and(|p99| p99 < PLAYABLE_P99_MICROS))
-            .max_by(|a, b| a.1.total_cmp(&b.1))
+        entries.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     fn best_peer(&self, row: &Row) -> Option<(Scheduler, f64)> {
@@ -76,8 +67,7 @@ impl Report<'_> {
 
     /// How many times better Tactus is than `other`.
     fn ratio(&self, row: &Row, other: f64) -> Option<f64> {
-        let own = self.figure(row, Scheduler::Tactus)?;
-        Some(if row.metric == Metric::BackgroundCores { own / other } else { other / own })
+        Some(other / self.figure(row, Scheduler::Tactus)?)
     }
 
     fn verdict(&self, row: &Row, target: Target, best: Option<f64>) -> (String, String) {

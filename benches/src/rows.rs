@@ -41,7 +41,6 @@ pub enum Metric {
     Millis,
     PeakMebibytes,
     BackgroundCores,
-    SwitchesPerFrame,
     BytesPerJob,
     Utilisation,
     CpuPercent,
@@ -58,7 +57,6 @@ impl Metric {
             Self::Millis => Some(figures.nanos / 1e6),
             Self::PeakMebibytes => figures.peak_bytes.map(|bytes| bytes / f64::from(1 << 20)),
             Self::BackgroundCores => figures.background_cores,
-            Self::SwitchesPerFrame => figures.switches_per_frame,
             Self::BytesPerJob => figures.bytes_per_job,
             Self::Utilisation => figures.utilisation,
             Self::CpuPercent => figures.cpu_percent,
@@ -118,10 +116,9 @@ fn specified() -> Vec<Row> {
     let lattice = |steps, allows_layers| Workload::Graph(Graph {
         shape: Shape::Lattice { layers: 20, width: 50 }, steps, allows_layers,
     });
-    let hitch = |checkpoints| Workload::Hitch(Hitch {
-        hz: 120, frame: Items::even(256, 16 * UNIT), jobs: 4, slices: 200, slice_steps: 50 * UNIT, checkpoints,
+    let hitch = Workload::Hitch(Hitch {
+        hz: 120, frame: Items::even(256, 16 * UNIT), jobs: 4, slices: 200, slice_steps: 50 * UNIT, checkpoints: true,
     });
-    let (polite, blind) = (hitch(true), hitch(false));
     vec![
         row("join_ns", Nanos, tree(20, 0)).headline(NoSlowerThanBest),
         row("spawn_ns", Nanos, scope(10_000, 0)).headline(TimesFasterThanBest(3.0)),
@@ -134,12 +131,7 @@ fn specified() -> Vec<Row> {
         row("graph1_us", Micros, lattice(UNIT, true)).headline(NoSlowerThanBest),
         row("cold_us", Micros, looped(Items::even(64, UNIT), Cold { serial_steps: 2_000 * UNIT })).headline(WithinTimesBest(1.15)),
         row("paced_cpu_us", Micros, looped(Items::even(250, 4 * UNIT), Paced { hz: 60 })).headline(WithinTimesSerial(1.10)),
-        row("hitch_p99_us", Micros, polite).headline(TimesFasterThanBest(1.85)),
-        row("hitch_bg_cores", BackgroundCores, polite).aim(AtLeast(1.5)),
-        row("hitch_switches", SwitchesPerFrame, polite),
-        row("hitch_blind_p99_us", Micros, blind).aim(TimesFasterThanBest(1.6)),
-        row("hitch_blind_switches", SwitchesPerFrame, blind),
-        row("hitch_blind_unpinned_p99_us", Micros, blind).on(Threads::Unpinned),
+        row("hitch_p99_us", Micros, hitch).headline(TimesFasterThanBest(1.85)),
     ]
 }
 

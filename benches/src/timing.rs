@@ -4,9 +4,9 @@ use std::error::Error;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use nix::sys::resource::{UsageWho, getrusage};
 use nix::time::ClockId;
 use serde::{Deserialize, Serialize};
+pub use tactus_bench_common::{quantile, time};
 
 /// How long one measurement runs.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -77,19 +77,6 @@ impl Sampler {
     }
 }
 
-pub fn time(body: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    body();
-    start.elapsed()
-}
-
-/// The least value that `share` of the values do not exceed.
-pub fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    let rank = (values.len() as f64 * share).ceil() as usize;
-    values.get(rank.saturating_sub(1)).copied()
-}
-
 /// Absolute frame deadlines. A late frame waits for the next one, as it would for a display.
 pub struct Pacer {
     period: Duration,
@@ -113,22 +100,4 @@ impl Pacer {
 /// The CPU time of all of this process's threads.
 pub fn cpu_time() -> Duration {
     ClockId::CLOCK_PROCESS_CPUTIME_ID.now().expect("a process CPU clock").into()
-}
-
-/// The context switches of all of this process's threads, voluntary or not.
-pub fn context_switches() -> f64 {
-    let usage = getrusage(UsageWho::RUSAGE_SELF).expect("a process can read its own usage");
-    (usage.voluntary_context_switches() + usage.involuntary_context_switches()) as f64
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn quantiles_take_the_nearest_rank() {
-        assert_eq!(quantile(vec![5.0, 1.0, 3.0], 0.5), Some(3.0));
-        assert_eq!(quantile((1..=300).map(f64::from).collect(), 0.99), Some(297.0));
-        assert_eq!(quantile(Vec::new(), 0.5), None);
-    }
 }

@@ -23,8 +23,6 @@ const PATIENCE: Duration = Duration::from_secs(20);
 pub enum Threads {
     /// One for each core, placed as the scheduler does by default.
     PerCore,
-    /// One for each core, with Tactus's pinning off.
-    Unpinned,
     /// This many for each core.
     Crowded(usize),
 }
@@ -34,7 +32,7 @@ impl Threads {
     pub fn count(self) -> usize {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         match self {
-            Self::PerCore | Self::Unpinned => cores,
+            Self::PerCore => cores,
             Self::Crowded(factor) => cores * factor,
         }
     }
@@ -66,7 +64,6 @@ pub struct Figures {
     /// The time that the workload defines. Ways are ranked by it.
     pub nanos: f64,
     pub background_cores: Option<f64>,
-    pub switches_per_frame: Option<f64>,
     pub bytes_per_job: Option<f64>,
     pub utilisation: Option<f64>,
     pub cpu_percent: Option<f64>,

@@ -1,27 +1,14 @@
 //! The work that every scheduler is given, and the check that it was done.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::hint::black_box;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use tactus_bench_common::{compute, leak, scramble};
+
 /// Steps in one unit of work.
 pub const UNIT: u32 = 700;
-
-const ODD_CONSTANT: u64 = 0x9e37_79b9_7f4a_7c15;
-
-/// Does `steps` dependent steps of arithmetic.
-#[inline(never)]
-pub fn compute(steps: u32) {
-    black_box(scramble(black_box(1), steps));
-}
-
-/// What `steps` of that arithmetic make of `seed`.
-#[inline]
-pub fn scramble(seed: u64, steps: u32) -> u64 {
-    (0..steps).fold(seed, |x, _| (x ^ (x >> 29)).wrapping_mul(ODD_CONSTANT))
-}
 
 /// A hash of `values` that is the same in every process of this program.
 pub fn digest(values: impl IntoIterator<Item = impl Hash>) -> u64 {
@@ -62,11 +49,6 @@ impl Ledger {
             assert_eq!(runs.load(Relaxed), times, "runs of item {item}");
         }
     }
-}
-
-/// Keeps `value` until the process ends, for schedulers whose jobs cannot borrow.
-pub fn leak<T>(value: T) -> &'static T {
-    Box::leak(Box::new(value))
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use crate::timing::{Effort, time};
-use crate::trial::{Experiment, Figures, Threads, Trial};
+use crate::trial::{Experiment, Figures, Trial};
 use crate::way::Way;
 use crate::workloads::{Graph, Hitch, Workload};
 
@@ -88,12 +88,8 @@ impl Scheduler {
     }
 
     /// Every trial that could stand for this scheduler in `experiment`.
-    pub fn trials(self, mut experiment: Experiment) -> Vec<Trial> {
+    pub fn trials(self, experiment: Experiment) -> Vec<Trial> {
         let is_tactus = matches!(self, Self::Tactus | Self::TactusRecorded);
-        // No other scheduler in the hitch rows pins its threads.
-        if experiment.threads == Threads::Unpinned && !is_tactus {
-            experiment.threads = Threads::PerCore;
-        }
         let trial = |way| Trial { scheduler: self, experiment, way };
         let mut trials: Vec<_> = self.ways(experiment).into_iter().map(trial).collect();
         if let Workload::Graph(Graph { allows_layers: false, .. }) = experiment.workload {

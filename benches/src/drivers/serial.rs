@@ -2,7 +2,7 @@
 
 use super::{Driver, Measured, inexpressible};
 use crate::timing::Effort;
-use crate::trial::{Experiment, Figures, Trial};
+use crate::trial::{Experiment, Trial};
 use crate::way::Way;
 use crate::workloads::{Hitch, Join, Leaf, Trees, Workload};
 
@@ -30,9 +30,7 @@ pub fn measure(trial: &Trial, effort: Effort) -> Measured {
             batch.measure(driver, effort, |work| _ = work.spawn_each(|job| work.run(job)))
         }
         // The frame alone, as the reference.
-        Workload::Hitch(hitch) => {
-            Figures { background_cores: None, ..hitch.measure(driver, effort, |_| {}) }
-        }
+        Workload::Hitch(hitch) => hitch.measure(driver, effort, |_| {}),
         Workload::Tasks(_) | Workload::PingPong(_) | Workload::Engine(_) => return inexpressible(),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use tactus_jobs::{GraphBuilder, Jobs, Spawner, ThreadPlan, Tier, Topology, checkpoint, for_each};
+use tactus_jobs::{GraphBuilder, Jobs, Spawner, Tier, checkpoint, for_each};
 use tactus_profiler::{RecorderSettings, Recording};
 
 use super::{Driver, Measured, Scheduler, inexpressible};
@@ -26,12 +26,6 @@ fn start(threads: Threads) -> io::Result<Jobs> {
     match threads {
         Threads::PerCore => Jobs::new(),
         Threads::Crowded(_) => Jobs::with_workers(threads.workers()),
-        Threads::Unpinned => {
-            let mut plan = ThreadPlan::new(&Topology::detect(), None);
-            let others = plan.workers.iter_mut().chain(&mut plan.background);
-            others.chain([&mut plan.coordinator]).for_each(|thread| thread.cpus = None);
-            Jobs::start(&plan)
-        }
     }
 }
 

@@ -83,7 +83,7 @@ impl Errand {
             Self::List => launcher.command("list"),
             Self::New => launcher.command("new game"),
             Self::InspectModel { triangles } => {
-                inputs::terrain(&launcher.path("a.glb"), effort.cut(triangles))?;
+                tactus_bench_common::terrain(&launcher.path("a.glb"), effort.cut(triangles), None)?;
                 inspect("a.glb")
             }
             Self::InspectSound { seconds } => {

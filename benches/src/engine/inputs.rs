@@ -4,8 +4,6 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
-use serde_json::json;
-
 use crate::work::scramble;
 
 const CPUS_PER_CACHE: usize = 16;
@@ -13,45 +11,6 @@ const CPUS_PER_PACKAGE: usize = 160;
 
 fn random(seed: usize) -> i16 {
     (scramble(seed as u64, 3) >> 48) as i16
-}
-
-/// A GLB file of a square of rough ground, with positions, normals and about `triangles`.
-pub fn terrain(path: &Path, triangles: usize) -> Result<(), Box<dyn Error>> {
-    let side = (triangles / 2).isqrt() + 1;
-    let (corners, last) = (side * side, side - 1);
-    let position = |n| [(n % side) as f32, f32::from(random(n).signum()), (n / side) as f32];
-    let squares = (0..side * last).filter(|n| n % side < last);
-    let indices = squares.flat_map(|n| [n, n + side, n + 1, n + 1, n + side, n + side + 1]);
-    let vectors = (0..corners).map(position).chain((0..corners).map(|_| [0.0, 1.0, 0.0]));
-    let words = vectors.flatten().map(f32::to_bits).chain(indices.map(|index| index as u32));
-    let buffer: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
-
-    let (each, index_count) = (corners * 12, last * last * 6);
-    let (float, unsigned) = (5126, 5125);
-    let mut document = serde_json::to_vec(&json!({
-        "asset": { "version": "2.0" },
-        "scenes": [{ "nodes": [0] }],
-        "nodes": [{ "mesh": 0 }],
-        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "NORMAL": 1 }, "indices": 2 }] }],
-        "buffers": [{ "byteLength": buffer.len() }],
-        "bufferViews": [
-            { "buffer": 0, "byteLength": each },
-            { "buffer": 0, "byteOffset": each, "byteLength": each },
-            { "buffer": 0, "byteOffset": 2 * each, "byteLength": 4 * index_count },
-        ],
-        "accessors": [
-            { "bufferView": 0, "componentType": float, "type": "VEC3", "count": corners,
-              "min": [0, -1, 0], "max": [last, 1, last] },
-            { "bufferView": 1, "componentType": float, "type": "VEC3", "count": corners },
-            { "bufferView": 2, "componentType": unsigned, "type": "SCALAR", "count": index_count },
-        ],
-    }))?;
-    document.resize(document.len().next_multiple_of(4), b' ');
-    let word = |number: usize| (number as u32).to_le_bytes();
-    let length = 28 + document.len() + buffer.len();
-    let header = [*b"glTF", word(2), word(length), word(document.len()), *b"JSON"].concat();
-    let between = [word(buffer.len()), *b"BIN\0"].concat();
-    Ok(fs::write(path, [header, document, between, buffer].concat())?)
 }
 
 /// A WAV file of CD quality.

@@ -1,14 +1,13 @@
 //! Paced frames beside background jobs that never run out.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::loops::{Items, LoopWork};
 use crate::drivers::Driver;
-use crate::timing::{Effort, Pacer, context_switches, quantile, time};
+use crate::timing::{Effort, Pacer, quantile, time};
 use crate::trial::Figures;
 use crate::work::{compute, leak};
 
@@ -16,9 +15,6 @@ const WARM_UP_FRAMES: usize = 6;
 
 /// Enough that the p99 is not the worst frame, but the fourth worst.
 const FRAMES: usize = 300;
-
-/// How long to time a slice on an idle scheduler, to learn what a core's worth of slices is.
-const CALIBRATION: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hitch {
@@ -41,9 +37,7 @@ impl Hitch {
         effort: Effort,
         queue_job: impl Fn(&'static Backlog),
     ) -> Figures {
-        let calibration = Effort::new(CALIBRATION, effort.quick);
-        let slice_nanos = calibration.median_nanos(|| time(|| compute(self.slice_steps)));
-        let backlog = leak(Backlog { hitch: self, slices_done: 0.into(), is_open: true.into() });
+        let backlog = leak(Backlog { hitch: self, is_open: true.into() });
         (0..self.jobs).for_each(|_| queue_job(backlog));
 
         let (work, mut pacer) = (LoopWork::new(self.frame), Pacer::new(self.hz));
@@ -58,25 +52,16 @@ impl Hitch {
         };
         play(effort.cut(WARM_UP_FRAMES));
 
-        let (start, switches_before) = (Instant::now(), context_switches());
-        backlog.slices_done.store(0, Relaxed);
-        let frames = play(effort.cut(FRAMES));
-        let background_nanos = f64::from(backlog.slices_done.load(Relaxed)) * slice_nanos;
-        let figures = Figures {
-            background_cores: Some(background_nanos / start.elapsed().as_nanos() as f64),
-            switches_per_frame: Some((context_switches() - switches_before) / frames.len() as f64),
-            ..Figures::of(quantile(frames, 0.99).expect("at least one frame"))
-        };
+        let p99 = quantile(play(effort.cut(FRAMES)), 0.99).expect("at least one frame");
         work.audit(driver);
         backlog.is_open.store(false, Relaxed);
-        figures
+        Figures::of(p99)
     }
 }
 
-/// The background work, and how much of it is done.
+/// The background work.
 pub struct Backlog {
     hitch: Hitch,
-    slices_done: AtomicU32,
     is_open: AtomicBool,
 }
 
@@ -86,7 +71,7 @@ impl Backlog {
         self.is_open.load(Relaxed)
     }
 
-    /// Runs one job, with `checkpoint` between its slices unless the row is blind.
+    /// Runs one job, with `checkpoint` between its slices if it has checkpoints.
     pub fn run_job(&self, checkpoint: impl Fn()) {
         for slice in 0..self.hitch.slices {
             if self.has_checkpoint_before(slice) {
@@ -112,6 +97,5 @@ impl Backlog {
 
     fn run_slice(&self) {
         compute(self.hitch.slice_steps);
-        self.slices_done.fetch_add(1, Relaxed);
     }
 }
