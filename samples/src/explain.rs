@@ -25,7 +25,7 @@ pub struct ExplainOptions {
     #[arg(long, value_name = "N")]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_CORES as u64))]
     cores: Option<usize>,
-    /// Count frames as late beyond this [default: the frame period, or 16.7 if unpaced]
+    /// Count a frame as late if it ends this long after it was due [default: the frame period, or 16.7 if unpaced]
     #[arg(long, value_name = "MS", value_parser = milliseconds)]
     budget: Option<Duration>,
     /// Print JSON

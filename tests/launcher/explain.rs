@@ -90,6 +90,36 @@ fn a_headless_frame_that_waits_for_an_overdue_result_is_an_inversion() {
 }
 
 #[test]
+fn each_stop_of_a_game_is_a_late_frame_in_the_report_and_in_explain() {
+    let folder = Folder::new();
+    let run = "run lab --case convoy --fixed --headless --gpu none --trace t --report r";
+    let mut game = Running::start(&mut folder.tactus(run));
+    let pid = game.child().id();
+    let signal = |name| Ended::of(&mut folder.command("kill", &format!("-{name} {pid}"))).ok();
+    let frames = || Some(Analysis::new(&Trace::open(folder.path("t")).ok()?).frames().len());
+    let run_on = || {
+        let before = until("the trace is there", frames);
+        until("frames have run", || frames().filter(|&frames| frames > before + 3));
+    };
+    for _ in 0..3 {
+        run_on();
+        signal("STOP");
+        std::thread::sleep(Duration::from_millis(300));
+        signal("CONT");
+    }
+    run_on();
+    signal("TERM");
+    game.end().ok();
+
+    let explained = folder.run("explain t --json").json();
+    let late = explained["late_frames"].as_array().unwrap();
+    assert_eq!(folder.json("r")["late_frames"], late.len());
+    let stops = late.iter().filter(|frame| frame["cause"] == "stopped");
+    assert_eq!(stops.filter(|frame| frame["ms"].as_f64() > Some(250.0)).count(), 3, "{late:#?}");
+    assert!(Analysis::new(&Trace::open(folder.path("t")).unwrap()).check_budget().is_err());
+}
+
+#[test]
 fn helpers_and_devices_are_on_the_timeline() {
     let folder = Folder::new();
     folder.run("run city --headless --gpu none --count 100 --frames 30 --trace t").ok();

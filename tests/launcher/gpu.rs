@@ -2,9 +2,11 @@
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use image::RgbImage;
 use image::imageops::crop_imm;
+use tactus::explain::{Analysis, Cause, Trace, Undrawn};
 use tactus::gpu::Gpu;
 use tactus::prelude::*;
 
@@ -105,6 +107,35 @@ fn frames_that_a_busy_gpu_never_shows_are_counted_and_explained() {
     let frames = reasons.iter().map(|reason| reason["frames"].as_u64().unwrap());
     assert_eq!(frames.sum::<u64>(), report.undrawn_frames);
     assert!(reasons.iter().any(|reason| reason["culprit"] == "occupy"), "{reasons:?}");
+}
+
+#[test]
+fn a_window_on_a_slow_gpu_has_counts_that_add_up_and_is_not_late_for_it() {
+    if is_the_game() {
+        let stall = |gpu: Res<Gpu>, time: Res<Time>| {
+            if time.tick().is_multiple_of(20) {
+                drop(gpu.call("stall", |_| Ok(std::thread::sleep(Duration::from_millis(250)))));
+            }
+        };
+        let (report, trace) = (Some("r".into()), Some("t".into()));
+        let settings = Settings { frames: Some(40), report, trace, ..Settings::default() };
+        App::new("slow").system("stall", stall).run_with(settings).unwrap();
+        return;
+    }
+    let Some(desktop) = Desktop::start().filter(|desktop| desktop.folder.can_draw()) else {
+        return;
+    };
+    Ended::of(&mut this_test_as_a_game(|own, flags| desktop.command(own, flags))).ok();
+    let report = desktop.folder.json("r");
+    let counts = ["undrawn_frames", "skipped_frames"].map(|key| report[key].as_u64().unwrap());
+    assert!((1..40).contains(&counts[0]) && counts[1] > 0, "{counts:?}");
+
+    let analysis = Analysis::new(&Trace::open(desktop.folder.path("t")).unwrap());
+    let add = |sums: [u64; 2], it: &Undrawn| [sums[0] + it.frames, sums[1] + it.skipped];
+    assert_eq!(analysis.undrawn().iter().fold([0, 0], add), counts);
+    assert_eq!(report["late_frames"], analysis.late_frames().count());
+    let held_up = analysis.late_frames().find(|late| late.cause == Cause::BetweenFrames);
+    assert!(held_up.is_none(), "{}", analysis.report(None));
 }
 
 #[test]

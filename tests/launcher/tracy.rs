@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
+use crate::own_game::{is_the_game, this_test_as_a_game};
 use crate::support::*;
 
 /// The handshake's version number for Tracy 0.13.1.
@@ -15,12 +16,16 @@ pub fn free_port() -> u16 {
 
 /// Connects as a viewer would, and reads `bytes` of the answer, which must be a welcome.
 pub fn greet(port: u16, bytes: usize) -> io::Result<()> {
+    greeting(port, bytes).map(drop)
+}
+
+fn greeting(port: u16, bytes: usize) -> io::Result<Vec<u8>> {
     let (mut viewer, mut received) =
         (TcpStream::connect((Ipv4Addr::LOCALHOST, port))?, vec![0; bytes]);
     viewer.write_all(&[&b"TracyPrf"[..], &PROTOCOL.to_le_bytes()].concat())?;
     viewer.read_exact(&mut received)?;
     assert_eq!(received[0], 1);
-    Ok(())
+    Ok(received)
 }
 
 /// The local address, in the kernel's hexadecimal, of each of the process's network sockets.
@@ -67,6 +72,23 @@ fn a_viewer_on_loopback_gets_a_welcome_and_data() {
     let (game, port) = start_waiting(&folder, "--gpu none --frames 120");
     greet(port, 10_000).unwrap();
     assert!(game.end().ok().stderr.contains("0.13.1"));
+}
+
+#[test]
+fn a_plain_programs_frames_are_marked() {
+    /// The handshake's answer and Tracy's `WelcomeMessage`. The number of frames so far follows.
+    const WELCOME: usize = 1 + 1170;
+    if !is_the_game() {
+        let folder = Folder::new();
+        let mut program = this_test_as_a_game(|own, flags| folder.command(own, flags));
+        Ended::of(program.env("TRACY_PORT", free_port().to_string())).ok();
+        return;
+    }
+    let port = tactus::profiler::start_tracy().unwrap();
+    let jobs = tactus::jobs::Jobs::with_workers(0).unwrap();
+    (0..25).for_each(|_| jobs.frame(|| jobs.frame(|| ())));
+    let received = until("Tracy listens", || greeting(port, WELCOME + 8).ok());
+    assert_eq!(received[WELCOME..], 25_u64.to_le_bytes());
 }
 
 #[test]

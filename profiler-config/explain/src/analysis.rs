@@ -5,6 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::Serialize;
+use tactus_profiler::trace::names::LATENCY;
 use tactus_profiler::trace::{Ended, Kind, Trace};
 
 use crate::path::critical_path;
@@ -32,7 +33,7 @@ pub struct Analysis {
 pub struct FrameTime {
     /// Its number. The first is 1.
     pub frame: u64,
-    /// From opening it until its CPU work was done.
+    /// From when it was due until its CPU work was done.
     pub ms: f64,
     /// Whether that is over the budget.
     pub is_late: bool,
@@ -53,15 +54,16 @@ pub struct ThreadSummary {
     pub doing_for_ms: Option<f64>,
 }
 
-/// Frames were late through the game's own fault. It displays as their explanations.
+/// Frames were late, and not just for a busy machine. It displays as their explanations.
 pub struct OverBudget(pub Vec<LateFrame>);
 
 impl Analysis {
     /// Indexes `trace`. The budget is its frame period, or 1/60 s if frames were not paced.
     pub fn new(trace: &Trace) -> Self {
+        let budget = trace.budget.map_or(USUAL_BUDGET, |budget| budget.as_nanos() as u64);
         Self {
-            timeline: Timeline::new(trace),
-            budget: trace.budget.map_or(USUAL_BUDGET, |budget| budget.as_nanos() as u64),
+            timeline: Timeline::new(trace, budget),
+            budget,
             is_paced: trace.budget.is_some(),
             ended: trace.ended,
             cores: trace.cores.max(1),
@@ -69,18 +71,33 @@ impl Analysis {
         }
     }
 
-    /// Counts frames as late beyond `budget` instead.
-    pub fn with_budget(self, budget: Duration) -> Self {
-        Self { budget: budget.as_nanos().try_into().unwrap_or(u64::MAX), ..self }
+    /// Counts frames as late if they end more than `budget` after they were due.
+    pub fn with_budget(mut self, budget: Duration) -> Self {
+        self.budget = budget.as_nanos().try_into().unwrap_or(u64::MAX);
+        self.timeline.set_budget(self.budget);
+        self
     }
 
     /// The frames that the trace holds whole, in order.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = FrameTime> + DoubleEndedIterator {
-        self.timeline.frames.iter().map(|&at| &self.timeline[at]).map(|span| FrameTime {
-            frame: span.detail,
-            ms: ms(span.time.len()),
-            is_late: span.time.len() > self.budget,
+        self.timeline.frames.iter().map(|&frame| FrameTime {
+            frame: self.timeline[frame].detail,
+            ms: ms(self.timeline.since_due(frame).len()),
+            is_late: self.timeline.is_late(frame, self.budget),
         })
+    }
+
+    /// How many frames a second a game showed, if the trace holds two frames or more.
+    pub fn shown_per_second(&self) -> Option<f64> {
+        let (timeline, [first, .., last]) = (&self.timeline, &self.timeline.frames[..]) else {
+            return None;
+        };
+        let time = Time::new(timeline[*first].time.end + 1, timeline[*last].time.end);
+        let shown = timeline.frame_threads().map(|lane| {
+            let plots = lane.notes_during(time).iter().filter(|note| note.kind == Kind::Plot);
+            plots.filter(|plot| lane.site(plot.site).name == LATENCY).count()
+        });
+        Some(shown.sum::<usize>() as f64 * 1e9 / (time.len() + 1) as f64)
     }
 
     /// Explains each late frame, in order.
@@ -166,7 +183,7 @@ impl Analysis {
             .frames
             .iter()
             .copied()
-            .filter(|&at| self.timeline[at].time.len() > self.budget)
+            .filter(|&frame| self.timeline.is_late(frame, self.budget))
     }
 
     /// One frame from each equal part of the trace. Its place there varies, or a game's own rhythm

@@ -58,7 +58,9 @@ pub(crate) fn outliers(timeline: &Timeline, budget: u64) -> [Vec<JobSize>; 2] {
         // A graph fuses its own tiny nodes, and background work may be as long as it likes.
         let is_many = runs.len() >= MANY_PER_FRAME * timeline.frames.len().max(1);
         let hitches = |(&at, &time): (&At, &u64)| {
-            timeline[at].urgency >= Urgency::Normal && time > budget / 2
+            timeline[at].urgency >= Urgency::Normal
+                && time > budget / 2
+                && !timeline.is_in_background(at)
         };
         if median < TINY && is_many && timeline[runs[0]].kind != Kind::Node {
             tiny.push(size.clone());

@@ -22,14 +22,18 @@
 //! [`plots`](Analysis::plots) and [`last_late_frame`](Analysis::last_late_frame).
 #![forbid(unsafe_code)]
 
+mod advice;
 mod analysis;
 mod bill;
+mod doubt;
 mod job_sizes;
 mod late;
 mod output;
 mod path;
+mod preemptor;
 mod replay;
 mod report;
+mod story;
 mod timeline;
 mod undrawn;
 mod verdict;

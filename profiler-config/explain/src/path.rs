@@ -11,7 +11,7 @@ use crate::waits::{self, Outsider, Waker};
 /// In nanoseconds. If a lock is free for longer than this, the path is on the thread that waits.
 const BRIEF_GAP: u64 = 20_000;
 
-/// One stretch of the path. Together the legs cover the frame, with no overlap.
+/// One stretch of the path. Together the legs cover the frame from when it was due, with no overlap.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Leg {
     pub(crate) time: Time,
@@ -22,6 +22,8 @@ pub(crate) struct Leg {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Doing {
+    /// The frame was due, and had yet to begin.
+    Delay,
     /// Running this span's own code.
     Work(At),
     /// Passing work or its result from one thread to another.
@@ -40,8 +42,22 @@ pub(crate) fn critical_path(timeline: &Timeline, frame: At) -> Vec<Leg> {
     while walk.now > time.start {
         walk.step();
     }
+    walk.legs.extend(delay(timeline, frame));
     walk.legs.reverse();
     walk.legs
+}
+
+fn delay(timeline: &Timeline, frame: At) -> Option<Leg> {
+    let time = timeline.delay(frame);
+    (time.len() > 0).then_some(Leg { time, lane: frame.lane, doing: Doing::Delay })
+}
+
+/// `legs` with `cut` taken out of them.
+pub(crate) fn without(legs: &[Leg], cut: Time) -> Vec<Leg> {
+    let sides = [Time::new(0, cut.start), Time::new(cut.end, u64::MAX)];
+    let parts =
+        legs.iter().flat_map(|leg| sides.map(|it| Leg { time: leg.time.within(it), ..*leg }));
+    parts.filter(|leg| leg.time.len() > 0).collect()
 }
 
 /// What every thread did for the frame, whether on the path or not. These legs do overlap.
@@ -50,7 +66,9 @@ pub(crate) fn all_frame_work(timeline: &Timeline, frame: At) -> Vec<Leg> {
     let slices = timeline.lanes.iter().enumerate().flat_map(|(lane, own)| {
         own.slices_during(time).iter().map(move |it| (At { lane, span: it.span }, it.time))
     });
-    let critical = slices.filter(|&(at, _)| timeline[at].urgency == Urgency::Critical);
+    let critical = slices.filter(|&(at, _)| {
+        timeline[at].urgency == Urgency::Critical && !timeline.is_in_background(at)
+    });
     let legs = critical.filter_map(|(at, slice)| {
         let (doing, slice) = match timeline[at].kind.is_idle() {
             false => (Doing::Work(at), slice),
@@ -61,7 +79,7 @@ pub(crate) fn all_frame_work(timeline: &Timeline, frame: At) -> Vec<Leg> {
         };
         Some(Leg { time: slice.within(time), lane: at.lane, doing })
     });
-    legs.collect()
+    delay(timeline, frame).into_iter().chain(legs).collect()
 }
 
 struct Walk<'a> {

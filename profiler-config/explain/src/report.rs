@@ -35,11 +35,11 @@ pub struct Report {
     pub frames: usize,
     /// How many came before those, and have been overwritten.
     pub dropped_frames: u64,
-    /// How many threads are left out because the disk had no room for them.
+    /// How many threads are left out because the file could not take them.
     pub missing_threads: u32,
-    /// The time beyond which a frame is late.
+    /// How long after it was due a frame may end.
     pub budget_ms: f64,
-    /// How long frames took.
+    /// How long frames took, from opening each until its end.
     pub frame_ms: Option<Percentiles>,
     /// The median frame's time on all threads together.
     pub work_ms: Option<f64>,

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 use tactus_profiler::trace::Kind;
-use tactus_profiler::trace::names::{DRAW_FRAME, GPU_THREAD, UNDRAWN_FRAMES};
+use tactus_profiler::trace::names::{DRAW_FRAME, GPU_THREAD, SKIPPED_FRAMES, UNDRAWN_FRAMES};
 
 use crate::timeline::{At, Site, Time, Timeline};
 use crate::words::{Named, count};
@@ -27,8 +27,10 @@ const STILL_STARTING: &str = "Look at the driver: it may be opening or resetting
 /// They are not [late](crate::LateFrame): the simulation went on, and the picture fell behind.
 #[derive(Clone, Debug, Serialize)]
 pub struct Undrawn {
-    /// How many.
+    /// How many ran and were not shown.
     pub frames: u64,
+    /// How many more never ran, because their slots passed while a window waited for the GPU.
+    pub skipped: u64,
     /// The number of the frame in or before which it first happened.
     pub first_frame: u64,
     /// The zone that the GPU thread spent most of the time in, or `preempted`, or `unknown`.
@@ -52,6 +54,7 @@ enum Holdup<'a> {
 #[derive(Default)]
 struct Tally<'a> {
     frames: u64,
+    skipped: u64,
     first_at: Option<u64>,
     /// Nanoseconds in each zone inside a call, and under `None` in the call itself.
     parts: BTreeMap<Option<&'a Site>, u64>,
@@ -63,29 +66,33 @@ impl Analysis {
         let timeline = &self.timeline;
         let gpu = timeline.lanes.iter().position(|lane| lane.name == GPU_THREAD);
         let mut tallies = BTreeMap::<_, Tally>::new();
-        for (time, frames) in self.losses() {
+        let undrawn =
+            self.losses(UNDRAWN_FRAMES).into_iter().map(|(time, frames)| (time, frames, 0));
+        let skipped = self.losses(SKIPPED_FRAMES).into_iter().map(|(time, slots)| (time, 0, slots));
+        for (time, frames, skipped) in undrawn.chain(skipped) {
             let spent = gpu.map(|lane| spent(timeline, lane, time)).unwrap_or_default();
             let worst = ranked(spent.iter().map(|&(holdup, _, nanos)| (holdup, nanos)));
             let worst = worst.first().map_or(Holdup::Unknown, |worst| worst.0);
             let tally = tallies.entry(worst).or_default();
             tally.frames = tally.frames.saturating_add(frames);
-            tally.first_at.get_or_insert(time.end);
+            tally.skipped = tally.skipped.saturating_add(skipped);
+            tally.first_at = Some(tally.first_at.map_or(time.end, |at| at.min(time.end)));
             for (_, zone, nanos) in spent.into_iter().filter(|part| part.0 == worst) {
                 *tally.parts.entry(zone).or_default() += nanos;
             }
         }
         let told = tallies.into_iter().map(|(holdup, tally)| Undrawn::new(timeline, holdup, tally));
         let mut undrawn: Vec<_> = told.collect();
-        undrawn.sort_by_key(|it| std::cmp::Reverse(it.frames));
+        undrawn.sort_by_key(|it| std::cmp::Reverse(it.frames.saturating_add(it.skipped)));
         undrawn
     }
 
-    /// Each time that frames were given up: the stretch that led to it, and how many there were.
-    fn losses(&self) -> Vec<(Time, u64)> {
+    /// Each time that the total in the plot `name` rose: the stretch that led to it, and by how much.
+    fn losses(&self, name: &str) -> Vec<(Time, u64)> {
         let mut totals = Vec::new();
         for lane in self.timeline.frame_threads() {
             let plots = lane.notes.iter().filter(|note| note.kind == Kind::Plot);
-            let plots = plots.filter(|plot| lane.site(plot.site).name == UNDRAWN_FRAMES);
+            let plots = plots.filter(|plot| lane.site(plot.site).name == name);
             totals.extend(plots.map(|plot| (plot.end, f64::from_bits(plot.detail) as u64)));
         }
         totals.sort_unstable();
@@ -114,7 +121,8 @@ fn spent(timeline: &Timeline, lane: usize, time: Time) -> Vec<(Holdup<'_>, Optio
 }
 
 impl Undrawn {
-    fn new(timeline: &Timeline, holdup: Holdup, Tally { frames, first_at, parts }: Tally) -> Self {
+    fn new(timeline: &Timeline, holdup: Holdup, tally: Tally) -> Self {
+        let Tally { frames, skipped, first_at, parts } = tally;
         let (culprit, source, explanation, advice) = match holdup {
             Holdup::Call(site) => {
                 let zone = ranked(parts).first().and_then(|longest| longest.0);
@@ -130,6 +138,7 @@ impl Undrawn {
         let first = all.partition_point(|&frame| Some(timeline[frame].time.end) < first_at);
         Self {
             frames,
+            skipped,
             first_frame: all.get(first).or(all.last()).map_or(0, |&frame| timeline[frame].detail),
             culprit: culprit.into(),
             source,
@@ -141,8 +150,11 @@ impl Undrawn {
 
 impl fmt::Display for Undrawn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { frames, first_frame, explanation, advice, .. } = self;
-        let frames = count(*frames, "frame");
+        let Self { frames, skipped, first_frame, explanation, advice, .. } = self;
+        let mut frames = count(*frames, "frame");
+        if *skipped > 0 {
+            frames += &format!(" and {}", count(*skipped, "empty slot"));
+        }
         write!(f, "{frames}, from frame {first_frame}. {explanation} Try: {advice}")
     }
 }

@@ -66,7 +66,8 @@ pub(crate) fn outsider(timeline: &Timeline, wait: At, lane: usize, at: u64) -> O
         return Some(device(timeline, lane, timeline[wait].time));
     }
     let job = timeline.job_at(lane, at)?;
-    (timeline[job].urgency == Urgency::Background).then_some(Outsider::LowTier(job))
+    let is_lower = timeline[job].urgency == Urgency::Background || timeline.is_in_background(job);
+    is_lower.then_some(Outsider::LowTier(job))
 }
 
 fn producer(timeline: &Timeline, wait: At, wanted: impl Fn(Role) -> bool) -> Option<usize> {
@@ -85,13 +86,14 @@ fn works_on(timeline: &Timeline, lane: usize, wait: At) -> bool {
     })
 }
 
-/// `None` if the holder is as urgent as the thread that waits.
+/// `None` if the holder is frame work, as urgent as the thread that waits.
 pub(crate) fn holder(timeline: &Timeline, wait: At, hold: Hold) -> Option<Outsider> {
     if timeline.lanes[hold.lane].role >= Role::Device {
         return Some(device(timeline, hold.lane, hold.time()));
     }
     let is_lower = (Urgency::Background..timeline[wait].urgency).contains(&hold.record.urgency);
-    timeline.job_at(hold.lane, hold.record.end).filter(|_| is_lower).map(Outsider::LowTier)
+    let job = timeline.job_at(hold.lane, hold.record.end)?;
+    (is_lower || timeline.background_task(job).is_some()).then_some(Outsider::LowTier(job))
 }
 
 fn device(timeline: &Timeline, lane: usize, time: Time) -> Outsider {

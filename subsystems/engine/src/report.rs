@@ -25,8 +25,10 @@ pub struct Report {
     pub input_to_present_ms: FrameTimes,
     /// Paced frames whose CPU work ended more than a period after they were due.
     pub late_frames: u64,
-    /// Paced frames that were never shown because the GPU was behind.
+    /// Those of `frames` that were paced, and never shown because the GPU was behind.
     pub undrawn_frames: u64,
+    /// Further frames that never ran, because their slots passed while a window waited for the GPU.
+    pub skipped_frames: u64,
     /// The share of the frame threads' time that they spent working. Spinning does not count.
     pub utilisation: f64,
     /// How many cores' worth of CPU time the background threads used during the frames.
@@ -105,6 +107,18 @@ impl Report {
             utilisation: cores(stats.busy) / frame_threads as f64,
             background_cores: cores(stats.background),
             ..Self::default()
+        }
+    }
+
+    /// What the summary says of a slow GPU, if anything.
+    pub(crate) fn gpu_remark(&self) -> String {
+        match (self.undrawn_frames, self.skipped_frames) {
+            (0, 0) => String::new(),
+            (undrawn, 0) => format!("; the GPU was too slow for {undrawn} of them"),
+            (0, skipped) => format!("; waits for the GPU kept {skipped} more from running"),
+            (undrawn, skipped) => format!(
+                "; the GPU was too slow for {undrawn} of them, and kept {skipped} more from running"
+            ),
         }
     }
 

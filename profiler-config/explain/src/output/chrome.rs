@@ -113,6 +113,7 @@ impl Analysis {
             let name = match leg.doing {
                 Doing::Work(at) => timeline.title(timeline.job_of(at)),
                 Doing::Queue(wait) | Doing::WaitFor(wait, _) => timeline.title(wait),
+                Doing::Delay => "before the frame began".into(),
                 Doing::Handover => "handover".into(),
             };
             add(path, bar(leg.time), &name, Args::Leg { thread: &timeline.lanes[leg.lane].name })?;

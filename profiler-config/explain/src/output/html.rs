@@ -42,14 +42,16 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
-    /// The worst of each cause and culprit, and then the longest of the rest.
+    /// The worst of each way of being late, and then the longest of the rest.
     fn pictured(&self) -> Vec<(At, Option<&LateFrame>)> {
         let timeline = &self.analysis.timeline;
         let mut frames = timeline.frames.clone();
         let leaders: Vec<_> =
             self.report.groups().iter().take(PICTURES).map(|group| group[0].frame).collect();
         let rank = |at: At| leaders.iter().position(|&it| it == timeline[at].detail);
-        frames.sort_by_cached_key(|&at| (rank(at).unwrap_or(usize::MAX), !timeline[at].time.len()));
+        frames.sort_by_cached_key(|&at| {
+            (rank(at).unwrap_or(usize::MAX), !timeline.since_due(at).len())
+        });
         frames.truncate(self.report.late_frames.len().clamp(1, PICTURES));
         let late =
             |at: At| self.report.late_frames.iter().find(|it| it.frame == timeline[at].detail);
@@ -62,10 +64,13 @@ impl Page<'_> {
         match late {
             Some(late @ LateFrame { ms, cause, .. }) => writeln!(
                 f,
-                "Frame {number}: {ms:.1} ms, {cause}, {}</h2><p>{}<p><b>Critical path:</b> {}\
+                "Frame {number}: {ms:.1} ms, {cause}, {}</h2><p>{}{}<p><b>Critical path:</b> {}\
                  <p><b>Try:</b> {}",
                 prose(&Named(&late.culprit).to_string()),
                 prose(&late.explanation),
+                late.unsure
+                    .map(|why| format!("<p><b>Unsure:</b> {}", prose(why)))
+                    .unwrap_or_default(),
                 prose(&late.path()),
                 prose(late.advice),
             )?,

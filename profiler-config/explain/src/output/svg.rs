@@ -82,7 +82,7 @@ pub(super) struct Threads<'a> {
 
 impl Threads<'_> {
     fn time(&self) -> Time {
-        self.analysis.timeline[self.frame].time
+        self.analysis.timeline.since_due(self.frame)
     }
 
     /// The left and right of a bar.

@@ -7,7 +7,7 @@ use std::fmt;
 use crate::words::{Named, Plain, chain, count};
 use crate::{JobSize, LateFrame, Percentiles, Report, ThreadSummary, Undrawn};
 
-/// How many more frames are listed under the worst of a cause and culprit.
+/// How many more frames are listed under the worst of those that were late in one way.
 const MOST_LISTED: usize = 10;
 
 /// A heading, and its lines.
@@ -30,9 +30,17 @@ impl Report {
             ),
             None => "The trace holds no whole frame.".into(),
         });
-        let undrawn = self.undrawn.iter().fold(0_u64, |sum, it| sum.saturating_add(it.frames));
+        let sum =
+            |of: fn(&Undrawn) -> u64| self.undrawn.iter().map(of).fold(0, u64::saturating_add);
+        let (undrawn, skipped) = (sum(|it| it.frames), sum(|it| it.skipped));
         if undrawn > 0 {
             lines.push(format!("The GPU was too far behind to show {}.", count(undrawn, "frame")));
+        }
+        if skipped > 0 {
+            lines.push(format!(
+                "Waiting for the GPU left {} with no frame.",
+                count(skipped, "slot")
+            ));
         }
         if self.dropped_frames > 0 {
             let dropped = count(self.dropped_frames, "earlier frame");
@@ -40,7 +48,7 @@ impl Report {
         }
         if self.missing_threads > 0 {
             let missing = count(self.missing_threads, "thread");
-            lines.push(format!("The disk was full, so the trace leaves out {missing}."));
+            lines.push(format!("The trace leaves out {missing}, which its file could not take."));
         }
         if let (Some(work), Some(span), Some(predicted)) =
             (self.work_ms, self.span_ms, self.predicted_ms)
@@ -55,11 +63,12 @@ impl Report {
         lines
     }
 
-    /// The late frames by cause and culprit, each group's worst first. The game's own faults lead.
+    /// The frames that were late in the same way, each group's worst first. The game's own faults lead.
     pub(super) fn groups(&self) -> Vec<Vec<&LateFrame>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for frame in &self.late_frames {
-            groups.entry((frame.cause, &frame.culprit)).or_default().push(frame);
+            let LateFrame { cause, culprit, source, zone, advice, unsure, .. } = frame;
+            groups.entry((cause, culprit, source, zone, advice, unsure)).or_default().push(frame);
         }
         let mut groups = Vec::from_iter(groups.into_values());
         groups

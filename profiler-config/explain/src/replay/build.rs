@@ -45,6 +45,7 @@ impl Dag {
             span.kind == Kind::Task
                 && span.urgency >= Urgency::Normal
                 && span.time.start >= time.start
+                && !timeline.is_in_background(at)
         };
         let tasks = outermost.filter(is_frame_task).map(|at| (timeline[at].time.end, at)).collect();
         let (nodes, ends, visited) = Default::default();
@@ -107,7 +108,10 @@ impl Builder<'_> {
             // A share belongs to the fork that it helps.
             Kind::Spin | Kind::Park | Kind::Share => last,
             Kind::Wait | Kind::LockWait => match waits::outsider_of(timeline, at) {
-                Some((_, until)) => self.add(until - span.time.start, Effort::Delay, vec![last]),
+                Some((_, until)) => {
+                    let time = Time::new(span.time.start, until);
+                    self.add(time.len() - timeline.stops.total(time), Effort::Delay, vec![last])
+                }
                 None if span.kind == Kind::Wait => self.join_tasks(last, span.time.end),
                 None => last,
             },

@@ -1,5 +1,7 @@
 //! One lane's records, as a tree of spans and lists of the rest.
 
+use std::collections::BTreeSet;
+
 use tactus_profiler::trace::{self, Definition, Kind, Record, Role, Urgency};
 
 use super::time::{Stretches, Time, during};
@@ -49,13 +51,17 @@ pub(crate) struct Lane {
     pub(crate) preempted: Stretches,
     /// Asleep in the OS.
     pub(crate) blocked: Stretches,
-    /// All that is not a span or a stall, in the order in which it ended.
+    /// Stopped with the whole process.
+    pub(crate) stopped: Stretches,
+    /// Each time that it was found on another core, and that core.
+    cores: Vec<(u64, u64)>,
+    /// All other records, in the order in which it ended.
     pub(crate) notes: Vec<Record>,
 }
 
 impl Lane {
     /// Spans that are open last until `end`.
-    pub(super) fn new(raw: &trace::Lane, end: u64) -> Self {
+    pub(super) fn new(raw: &trace::Lane, end: u64, stops: &Stretches) -> Self {
         let mut lane = Self { name: raw.name.clone(), role: raw.role, ..Self::default() };
         for definition in std::iter::once(None).chain(raw.definitions.iter().map(Some)) {
             lane.define(definition);
@@ -63,16 +69,21 @@ impl Lane {
         let mut records = raw.records.clone();
         records.sort_by_key(|record| record.end);
         let open = raw.open.iter().map(|&record| (Record { end, ..record }, false));
-        let mut spans = Vec::new();
+        let (mut spans, mut last_stall) = (Vec::new(), 0);
         for (record, has_ended) in records.into_iter().map(|record| (record, true)).chain(open) {
             match record.kind {
                 kind if kind.is_span() => spans.push((record, has_ended)),
                 Kind::Stall => {
                     // A thread that has slept waits for a core afterwards.
                     let woken = record.end.saturating_sub(record.detail).max(record.start);
-                    lane.blocked.push(Time::new(record.start, woken));
+                    let stopped = stops.ending_in(Time::new(last_stall, record.end));
+                    let stopped_at = woken.saturating_sub(stopped).max(record.start);
+                    last_stall = record.end;
+                    lane.blocked.push(Time::new(record.start, stopped_at));
+                    lane.stopped.push(Time::new(stopped_at, woken));
                     lane.preempted.push(Time::new(woken, record.end));
                 }
+                Kind::Core if has_ended => lane.cores.push((record.end, record.detail)),
                 _ if has_ended => lane.notes.push(record),
                 _ => {}
             }
@@ -152,9 +163,46 @@ impl Lane {
         &later[..later.partition_point(|note| note.end <= time.end)]
     }
 
-    /// The part of `time` in which the thread was not preempted.
+    /// The part of `time` in which the thread was neither preempted nor stopped.
     pub(crate) fn own_time(&self, time: Time) -> u64 {
-        time.len() - self.preempted.total(time)
+        time.len().saturating_sub(self.preempted.total(time) + self.stopped.total(time))
+    }
+
+    /// About how much CPU time the part of `slice` in `time` had. The trace does not say when in a
+    /// slice its thread was off its core, so that is spread evenly.
+    pub(crate) fn cpu_time_of(&self, slice: Slice, time: Time) -> u64 {
+        let whole = self.own_time(slice.time).saturating_sub(self.blocked.total(slice.time));
+        let part = slice.time.within(time).len() as f64 / slice.time.len() as f64;
+        (whole as f64 * part) as u64
+    }
+
+    /// About how much CPU time the thread had in its spans during `time`, spinning included.
+    pub(crate) fn cpu_time(&self, time: Time) -> u64 {
+        let is_awake = |slice: &&Slice| {
+            let span = &self.spans[slice.span];
+            span.kind != Kind::Park && (span.has_ended || !span.kind.is_idle())
+        };
+        self.slices_during(time).iter().filter(is_awake).map(|&it| self.cpu_time_of(it, time)).sum()
+    }
+
+    /// The part of `time` in which the thread had work to compute, or was waiting for a core.
+    pub(crate) fn wanted_core(&self, time: Time) -> u64 {
+        let wanted = |slice: &Slice| {
+            let time = slice.time.within(time);
+            if self.spans[slice.span].kind.is_idle() {
+                self.preempted.total(time)
+            } else {
+                time.len().saturating_sub(self.blocked.total(time) + self.stopped.total(time))
+            }
+        };
+        self.slices_during(time).iter().map(wanted).sum()
+    }
+
+    /// The cores on which it was seen last before `time`, during it, and as its span then ended.
+    pub(crate) fn cores_during(&self, time: Time) -> BTreeSet<u64> {
+        let end = self.slice_before(time.end).map_or(time.end, |it| it.time.end.max(time.end));
+        let first = self.cores.partition_point(|seen| seen.0 <= time.start).saturating_sub(1);
+        self.cores[first..].iter().take_while(|seen| seen.0 <= end).map(|seen| seen.1).collect()
     }
 
     /// How long it worked during `time`, without spinning, parking and waiting.

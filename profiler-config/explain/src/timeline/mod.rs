@@ -1,12 +1,15 @@
 //! A trace, indexed for the questions that the analysis asks.
 
+mod dues;
 mod lane;
+mod stops;
 mod time;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub(crate) use lane::{Lane, Site, Span};
-use tactus_profiler::trace::{Kind, Record, Role, Trace, Urgency};
+use tactus_profiler::trace::{Kind, Record, Role, Trace};
+use time::Stretches;
 pub(crate) use time::Time;
 
 /// Names a span.
@@ -37,6 +40,12 @@ pub(crate) struct Timeline {
     /// From the first record to the last.
     pub(crate) time: Time,
     pub(crate) has_dropped_frames: bool,
+    /// Whether the OS said when threads were off their cores.
+    pub(crate) has_cpu_times: bool,
+    /// The longest that the whole process can have been stopped, each time that it was.
+    pub(crate) stops: Stretches,
+    /// By frame.
+    dues: HashMap<At, dues::Due>,
     /// By fork, in the order of lane and then time.
     shares: HashMap<At, Vec<At>>,
     /// By share.
@@ -58,11 +67,14 @@ impl std::ops::Index<At> for Timeline {
 }
 
 impl Timeline {
-    pub(crate) fn new(trace: &Trace) -> Self {
+    pub(crate) fn new(trace: &Trace, budget: u64) -> Self {
         let records = || trace.lanes.iter().flat_map(|lane| lane.records.iter().chain(&lane.open));
         let (start, end) = (records().map(|it| it.start).min(), records().map(|it| it.end).max());
         let time = Time::new(start.unwrap_or(0), end.unwrap_or(0));
-        let mut lanes: Vec<_> = trace.lanes.iter().map(|lane| Lane::new(lane, time.end)).collect();
+        let stops = stops::stops(trace);
+        let has_cpu_times = records().any(|it| matches!(it.kind, Kind::Stall | Kind::Load));
+        let mut lanes: Vec<_> =
+            trace.lanes.iter().map(|lane| Lane::new(lane, time.end, &stops)).collect();
         // A thread that only started the recorder, such as a game's main thread, is no frame thread.
         let has_frames = |lane: &Lane| lane.spans.iter().any(|span| span.kind == Kind::Frame);
         if lanes.iter().any(has_frames) {
@@ -75,13 +87,16 @@ impl Timeline {
         let cut = trace.lanes.iter().filter(|lane| lane.role.is_frame_thread() && lane.dropped > 0);
         let whole_from = cut.filter_map(|lane| Some(lane.records.first()?.end)).max();
 
-        let (frames, shares, forks, node_ends, readies, holds) = Default::default();
+        let (frames, dues, shares, forks, node_ends, readies, holds) = Default::default();
         let has_dropped_frames = whole_from.is_some();
         let mut timeline = Self {
             lanes,
             frames,
             time,
             has_dropped_frames,
+            has_cpu_times,
+            stops,
+            dues,
             shares,
             forks,
             node_ends,
@@ -96,6 +111,7 @@ impl Timeline {
         timeline.match_shares();
         timeline.node_ends = timeline.shared_nodes().collect();
         timeline.index_notes();
+        timeline.set_budget(budget);
         timeline
     }
 
@@ -194,12 +210,15 @@ impl Timeline {
         Some(self.job_of(At { lane, span: self.lanes[lane].slice_before(time)?.span }))
     }
 
-    /// The task that a span is part of, if that was made for the Background tier and then raised.
-    pub(crate) fn raised_task(&self, at: At) -> Option<At> {
-        self.callers(at).find(|&caller| {
-            let Span { kind, detail, urgency, .. } = self[caller];
-            kind == Kind::Task && detail % 2 == 1 && urgency > Urgency::Background
-        })
+    /// The task that a span is part of, if that was made for the Background tier.
+    pub(crate) fn background_task(&self, at: At) -> Option<At> {
+        self.callers(at).find(|&it| self[it].kind == Kind::Task && self[it].detail % 2 == 1)
+    }
+
+    /// Whether a span is such a task's work, away from the frame threads. However far it was raised,
+    /// it is then no part of a frame.
+    pub(crate) fn is_in_background(&self, at: At) -> bool {
+        !self.lanes[at.lane].role.is_frame_thread() && self.background_task(at).is_some()
     }
 
     fn shares_of(&self, fork: At) -> &[At] {

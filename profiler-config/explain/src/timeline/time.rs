@@ -46,6 +46,12 @@ impl Stretches {
         during(&self.0, time, |&it| it).iter().map(move |it| it.within(time))
     }
 
+    /// The whole length of those that end after `time.start` and by `time.end`.
+    pub(crate) fn ending_in(&self, time: Time) -> u64 {
+        let later = &self.0[self.0.partition_point(|it| it.end <= time.start)..];
+        later.iter().take_while(|it| it.end <= time.end).map(|it| it.len()).sum()
+    }
+
     pub(crate) fn total(&self, time: Time) -> u64 {
         self.within(time).map(Time::len).sum()
     }

@@ -2,7 +2,8 @@
 
 use tactus_explain::{Cause, LateFrame};
 use tactus_profiler::trace::Kind::*;
-use tactus_profiler::trace::Role;
+use tactus_profiler::trace::names::BETWEEN_FRAMES;
+use tactus_profiler::trace::{Role, Urgency};
 
 use crate::sketch::{MS, Sketch};
 
@@ -150,6 +151,60 @@ fn a_preempted_thread_does_not_hide_what_would_have_been_late_anyway() {
     };
     blames(beside(9), Cause::Preempted, "another process", 40.0, &["ui"]);
     blames(beside(30), Cause::LongJob, "ai", 30.0, &["ui"]);
+}
+
+#[test]
+fn a_frame_is_timed_from_when_it_was_due() {
+    let frame = Sketch::frame(2).span(Zone, "autosave", 3..40).with(Due, "", 10..40, 10 * MS);
+    let sketch = frame.with(Frame, "frame", 40..43, 2).span(Job, "ai", 40..43);
+    assert_eq!(sketch.analyse().report(None).frame_ms.unwrap().max, 3.0);
+    assert_eq!(blames(sketch, Cause::BetweenFrames, "autosave", 30.0, &["ai"]).ms, 33.0);
+}
+
+#[test]
+fn a_late_timer_is_the_machines_fault_and_a_very_late_one_may_be_a_stop() {
+    let woken = |at: u64| {
+        let parked = Sketch::frame(2).span(Park, BETWEEN_FRAMES, 2..at).with(Stall, "", 2..at, 0);
+        parked.with(Due, "", 10..at, 10 * MS).with(Frame, "frame", at..at + 3, 2)
+    };
+    blames(woken(30), Cause::Preempted, "another process", 20.0, &["frame"]);
+    let unsure = blames(woken(210), Cause::Stopped, "the whole process", 200.0, &["frame"]);
+    let signalled = woken(210).with(Continued, "", 210..210, 0);
+    let sure = blames(signalled, Cause::Stopped, "the whole process", 200.0, &["frame"]);
+    assert!(unsure.unsure.is_some() && sure.unsure.is_none());
+}
+
+#[test]
+fn a_due_job_on_a_background_thread_is_an_inversion_even_if_that_thread_had_no_core() {
+    let waiting = Sketch::frame(41).with(Wait, "paths", 0..41, 50).lane("b", Role::Background);
+    let mut sketch = waiting.with(Task, "paths", 0..41, 61).preempted(1..40).ready(50, 41);
+    sketch.0.lanes[1].records.iter_mut().for_each(|record| record.urgency = Urgency::Critical);
+    blames(sketch, Cause::Inversion, "paths", 41.0, &["frame", "paths"]);
+}
+
+#[test]
+fn a_loop_is_an_overload_only_if_it_kept_the_threads_busy() {
+    let helped_until = |ms: u64| {
+        let main = Sketch::frame(30).span(Job, "ai", 0..30).with(Loop, "loop", 0..30, 7 | 99 << 32);
+        main.lane("w", Role::Worker).with(Share, "loop", 0..ms, 7).span(Park, "parked", ms..30)
+    };
+    blames(helped_until(30), Cause::Overload, "ai", 30.0, &["ai"]);
+    let uneven = blames(helped_until(2), Cause::LongJob, "ai", 30.0, &["ai"]);
+    assert!(uneven.advice.contains("A few items"), "{uneven}");
+}
+
+#[test]
+fn a_background_job_is_named_if_it_can_have_had_the_core() {
+    let on_core = |core: u64, load: u64| {
+        let main =
+            Sketch::frame(28).with(Core, "", 0..0, 0).span(Job, "ai", 0..28).preempted(8..28);
+        let other = main.with(Load, "", 0..28, load * MS).lane("b", Role::Background);
+        other.with(Core, "", 0..0, core).span(Task, "erode", 0..28).preempted(20..28)
+    };
+    assert!(blames(on_core(0, 28), Cause::Preempted, "erode", 20.0, &["ai"]).unsure.is_none());
+    blames(on_core(1, 28), Cause::Preempted, "another process", 20.0, &["ai"]);
+    // The process used no more than the frame's own thread did.
+    blames(on_core(0, 8), Cause::Preempted, "another process", 20.0, &["ai"]);
 }
 
 #[test]

@@ -75,6 +75,7 @@ fn any_records_at_all_give_a_report_a_page_and_an_export() {
     let kinds = [
         Zone, Job, Task, Node, Frame, Step, Render, Loop, Scope, Join, Graph, Share, Half, Spin, Park,
         Wait, LockWait, Hold, SharedHold, Ready, Stall, Load, Plot, Message, MoreText,
+        Due, Continued, Core,
     ];
     let roles = [Role::Coordinator, Role::Worker, Role::Worker, Role::Background, Role::Device];
     for seed in 0..400 {

@@ -2,7 +2,9 @@
 
 use tactus_profiler::trace::Kind::*;
 use tactus_profiler::trace::Role;
-use tactus_profiler::trace::names::{DRAW_FRAME, GPU_THREAD, UNDRAWN_FRAMES};
+use tactus_profiler::trace::names::{
+    DRAW_FRAME, GPU_THREAD, LATENCY, SKIPPED_FRAMES, UNDRAWN_FRAMES,
+};
 
 use crate::sketch::Sketch;
 
@@ -42,6 +44,17 @@ fn each_loss_goes_to_what_the_gpu_thread_did_just_before() {
             assert!(page.contains(words), "{words} in {page}");
         }
     }
+}
+
+#[test]
+fn slots_that_passed_with_no_frame_are_counted_apart_and_so_are_frames_shown() {
+    let mut sketch = losing(&[(21, 1.0)]).span(Zone, DRAW_FRAME, 0..90);
+    sketch.0.lanes.reverse();
+    let shown = [25, 55, 85].into_iter().fold(sketch, |it, at| it.span(Plot, LATENCY, at..at));
+    let analysis = shown.with(Plot, SKIPPED_FRAMES, 45..45, 40_f64.to_bits()).analyse();
+    let [reason] = &analysis.undrawn()[..] else { panic!("one reason") };
+    assert_eq!((reason.frames, reason.skipped), (1, 40));
+    assert_eq!(analysis.shown_per_second().map(f64::round), Some(33.0));
 }
 
 #[test]

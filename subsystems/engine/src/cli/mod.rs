@@ -44,12 +44,10 @@ impl Settings {
 impl Report {
     /// A line on the frames, and one for each file that was written.
     pub fn summary(&self) -> String {
-        let Self { frames, wall_s, frame_ms, late_frames, undrawn_frames, files, .. } = self;
+        let Self { frames, wall_s, frame_ms, late_frames, files, .. } = self;
         let times = format!("p50 {:.2} ms, p99 {:.2} ms", frame_ms.p50, frame_ms.p99);
         let files: String = files.iter().map(|it| format!("wrote {}\n", it.display())).collect();
-        let undrawn =
-            (*undrawn_frames > 0).then(|| format!("; the GPU was too slow for {undrawn_frames}"));
-        let undrawn = undrawn.unwrap_or_default();
+        let undrawn = self.gpu_remark();
         format!("{frames} frames in {wall_s:.1} s: {times}, {late_frames} late{undrawn}\n{files}")
     }
 }

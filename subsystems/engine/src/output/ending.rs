@@ -55,6 +55,7 @@ impl Run {
             state_hash: self.state_hash.map(|hash| format!("{hash:016x}")).unwrap_or_default(),
             input_to_present_ms: screen.map(|screen| (&screen.latency).into()).unwrap_or_default(),
             undrawn_frames: screen.map_or(0, |screen| screen.undrawn),
+            skipped_frames: screen.map_or(0, |screen| screen.skipped),
             assets: self.assets.stats(),
             helper_restarts: helpers.as_ref().map_or(0, Helpers::restarts),
             audio_underruns: audio.audio().underruns(),

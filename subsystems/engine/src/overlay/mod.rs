@@ -1,7 +1,8 @@
 //! The F3 overlay: frame times, a bar for each thread, queues, and the last late frame's cause.
 //!
 //! A few times a second, a background job analyses the flight recorder and lays the result out
-//! with egui. Frames only carry the latest sheet to the GPU thread. Until the overlay is first
+//! with egui. It is due at once, so it goes ahead of other background work, and still gives way to
+//! frames. Frames only carry the latest sheet to the GPU thread. Until the overlay is first
 //! shown, none of this exists.
 
 mod author;
@@ -46,7 +47,9 @@ impl Overlay {
     pub(crate) fn toggle(&mut self) {
         self.is_shown = !self.is_shown;
         (self.started, self.sheet) = (None, None);
-        self.job.take().inspect(Handle::cancel);
+        if let Some(job) = self.job.take() {
+            job.cancel();
+        }
     }
 
     /// What to draw over this frame. It never waits.
@@ -76,11 +79,13 @@ impl Overlay {
     fn start(&mut self, size: UVec2) {
         let (author, recorder, gpu) = (self.author.take(), self.recorder.clone(), self.gpu.clone());
         self.started = Some(Instant::now());
-        self.job = Some(self.jobs.run(Tier::Background, "refresh the overlay", move || {
+        let job = self.jobs.run(Tier::Background, "refresh the overlay", move || {
             let mut author = author.unwrap_or_default();
             let sheet = author.write(recorder.as_ref(), size, gpu);
             (author, sheet)
-        }));
+        });
+        self.jobs.set_due(&job, self.jobs.frame_number());
+        self.job = Some(job);
     }
 
     /// If the job panicked, the next one starts afresh.

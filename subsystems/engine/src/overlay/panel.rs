@@ -23,6 +23,7 @@ const TROUGH: Color32 = Color32::from_rgb(40, 44, 54);
 const TEXT: Color32 = Color32::from_gray(235);
 const FAINT: Color32 = Color32::from_gray(170);
 const ON_TIME: Color32 = Color32::from_rgb(80, 190, 120);
+const GPU_BEHIND: Color32 = Color32::from_rgb(240, 180, 60);
 const LATE: Color32 = Color32::from_rgb(255, 96, 80);
 
 /// `readings` is `None` if nothing is recorded.
@@ -62,13 +63,19 @@ fn heading(ui: &mut Ui, title: &str, remark: &str) {
     });
 }
 
-fn frames(ui: &mut Ui, Readings { frames, budget_ms, .. }: &Readings) {
+fn frames(ui: &mut Ui, readings: &Readings) {
+    let Readings { frames, budget_ms, shown_per_second, is_gpu_behind, .. } = readings;
     let mut times = Vec::from_iter(frames.iter().map(|frame| frame.ms));
     times.sort_by(f64::total_cmp);
     let Some(&worst) = times.last() else { return heading(ui, "Frames", "none yet") };
     let budget = budget_ms.map_or("unpaced".into(), |ms| format!("budget {ms:.1} ms"));
     let median = times[times.len() / 2];
     heading(ui, "Frames", &format!("median {median:.1} ms, worst {worst:.1} ms, {budget}"));
+    let usual = if *is_gpu_behind { GPU_BEHIND } else { ON_TIME };
+    if let Some(shown) = shown_per_second {
+        let why = if *is_gpu_behind { ": the GPU is behind" } else { "" };
+        ui.label(RichText::new(format!("{shown:.0} frames shown per second{why}")).color(usual));
+    }
 
     let chart = ui.allocate_exact_size(vec2(WIDTH, CHART_HEIGHT), Sense::hover()).0;
     ui.painter().rect_filled(chart, 0, TROUGH);
@@ -81,10 +88,11 @@ fn frames(ui: &mut Ui, Readings { frames, budget_ms, .. }: &Readings) {
         let Some(&FrameTime { ms, is_late, .. }) = slowest else { continue };
         let right = chart.right() - age as f32 * width;
         let bar = Rect::from_x_y_ranges(right - width..=right, level(ms)..=chart.bottom());
-        ui.painter().rect_filled(bar, 0, if is_late { LATE } else { ON_TIME });
+        ui.painter().rect_filled(bar, 0, if is_late { LATE } else { usual });
     }
-    budget_ms
-        .inspect(|&ms| _ = ui.painter().hline(chart.x_range(), level(ms), Stroke::new(1.0, FAINT)));
+    if let Some(ms) = *budget_ms {
+        ui.painter().hline(chart.x_range(), level(ms), Stroke::new(1.0, FAINT));
+    }
 }
 
 fn late_frame(ui: &mut Ui, readings: &Readings) {
@@ -98,6 +106,9 @@ fn late_frame(ui: &mut Ui, readings: &Readings) {
         format!("Frame {}, {:.1} ms: {}, {}", late.frame, late.ms, late.cause, late.culprit);
     ui.label(RichText::new(verdict).color(LATE));
     ui.label(&late.explanation);
+    if let Some(why) = late.unsure {
+        ui.label(format!("Unsure: {why}"));
+    }
     ui.label(RichText::new(format!("Try: {}", late.advice)).color(FAINT));
 }
 

@@ -12,6 +12,9 @@ pub(super) struct Readings {
     pub(super) frames: Vec<FrameTime>,
     /// `None` if frames are unpaced.
     pub(super) budget_ms: Option<f64>,
+    pub(super) shown_per_second: Option<f64>,
+    /// Whether the GPU has cost more than a tenth of the frames.
+    pub(super) is_gpu_behind: bool,
     pub(super) threads: Vec<ThreadSummary>,
     pub(super) plots: BTreeMap<String, f64>,
     /// It stays after the recorder has forgotten that frame.
@@ -30,6 +33,9 @@ impl Readings {
         checkpoint();
         self.frames = analysis.frames().collect();
         self.budget_ms = trace.budget.map(|budget| budget.as_secs_f64() * 1e3);
+        self.shown_per_second = analysis.shown_per_second();
+        let lost: u64 = analysis.undrawn().iter().map(|it| it.frames + it.skipped).sum();
+        self.is_gpu_behind = lost > self.frames.len() as u64 / 10;
         self.threads = analysis.threads();
         self.plots = analysis.plots();
         checkpoint();

@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 
 use tactus_jobs::Jobs;
+use tactus_profiler::trace::names::{LATENCY, UNDRAWN_FRAMES};
 use tactus_profiler::{RecorderSettings, Recording, plot};
 
 use super::readings::Readings;
@@ -35,20 +36,39 @@ fn a_late_frame_is_explained_and_outlasts_the_frames_after_it() {
 }
 
 #[test]
-fn it_does_nothing_while_hidden_and_no_frame_waits_for_it() {
-    let jobs = Jobs::with_workers(0).unwrap();
+fn it_says_when_the_gpu_shows_few_of_the_frames() {
+    let recording = Recording::start(RecorderSettings::default()).unwrap();
+    let (jobs, mut readings) = (Jobs::with_workers(0).unwrap(), Readings::default());
+    (0..10).for_each(|_| jobs.frame(|| plot(LATENCY, 20.0)));
+    readings.update(&recording, Duration::MAX);
+    assert!(!readings.is_gpu_behind && readings.shown_per_second > Some(0.0));
+
+    let slow = Recording::start(RecorderSettings::default()).unwrap();
+    (1..=10).for_each(|lost| jobs.frame(|| plot(UNDRAWN_FRAMES, lost.into())));
+    readings.update(&slow, Duration::MAX);
+    assert!(readings.is_gpu_behind && readings.shown_per_second == Some(0.0));
+}
+
+#[test]
+fn it_does_nothing_while_hidden_and_shows_while_every_background_thread_is_taken() {
+    let jobs = Jobs::with_workers(1).unwrap();
     let mut overlay = Overlay::new(false, Gpu::NONE, jobs.spawner());
     assert!(overlay.layer(SIZE).or(overlay.finished_layer(SIZE)).is_none());
     assert!(overlay.job.is_none() && overlay.author.is_none());
 
-    let block = |_| {
+    let block = |thread: Spawner| {
         let ((start, started), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
-        drop(jobs.run(Tier::Background, "block", move || (start.send(()), released.recv())));
+        drop(thread.run(Tier::Background, "block", move || (start.send(()), released.recv())));
         started.recv().map(|()| release).unwrap()
     };
-    let _blocked: Vec<_> = jobs.threads().map(block).collect();
+    let threads = (0..).map_while(|number| jobs.on_thread(&format!("background-{number}")).ok());
+    let _blocked: Vec<_> = threads.map(block).collect();
     overlay.toggle();
-    assert!((0..3).all(|_| overlay.layer(SIZE).is_none()));
+    assert!(overlay.layer(SIZE).is_none(), "no frame waits for it");
+    // Frames only poll, so some other thread has to make the sheet.
+    while jobs.frame(|| overlay.layer(SIZE)).is_none() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
     for size in [SIZE, UVec2::ZERO, UVec2::new(1, 9000), UVec2::splat(16_000)] {
         assert!(overlay.finished_layer(size).and(overlay.layer(size)).is_some());
     }

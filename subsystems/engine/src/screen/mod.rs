@@ -15,7 +15,7 @@ pub(crate) use native::Native;
 use tactus_frame::{Presenter, Timings, World};
 use tactus_gpu::{GpuError, Picture};
 use tactus_jobs::{Handle, Tier};
-use tactus_profiler::trace::names::UNDRAWN_FRAMES;
+use tactus_profiler::trace::names::{LATENCY, SKIPPED_FRAMES, UNDRAWN_FRAMES};
 use tactus_profiler::{plot, render_frame};
 use tactus_render::{FramePacket, Renderer, Scene, cull_static, prepare};
 use tactus_window::WindowLink;
@@ -53,8 +53,10 @@ pub(crate) struct Screen {
     period: Option<Duration>,
     /// When the next frame is due.
     next_frame: Instant,
-    /// Paced frames that went undrawn, or whose moment passed in a wait for the GPU.
+    /// Paced frames that ran and were not drawn.
     pub(crate) undrawn: u64,
+    /// Slots that passed with no frame, in a wait for the GPU.
+    pub(crate) skipped: u64,
     /// Whether a frame's rendering may run beside the next one's simulation.
     overlaps: bool,
     /// From sampling input until the frame was presented or, with no GPU, prepared.
@@ -85,6 +87,7 @@ impl Screen {
             period,
             next_frame: Instant::now(),
             undrawn: 0,
+            skipped: 0,
             window,
             overlay,
             thumbnails: Thumbnails::default(),
@@ -106,7 +109,7 @@ impl Screen {
         let _frame = render_frame();
         self.reclaim();
         let (Some(mut packet), started) = (self.free.pop(), Instant::now()) else {
-            return self.note_undrawn(1);
+            return self.note_undrawn();
         };
         // A spare packet may lie unused for long, and would keep dropped models in memory.
         self.free.iter_mut().for_each(FramePacket::release_models);
@@ -131,21 +134,23 @@ impl Screen {
     fn reclaim(&mut self) {
         while let Some(frame) = self.in_flight.pop_front_if(|frame| frame.packet.is_done()) {
             let packet = frame.packet.wait().map_err(|why| self.complain(why)).unwrap_or_default();
-            packet.presented_at().inspect(|&at| self.note_latency(at - frame.input_sampled));
+            if let Some(at) = packet.presented_at() {
+                self.note_latency(at - frame.input_sampled);
+            }
             self.free.push(packet);
         }
     }
 
-    fn note_undrawn(&mut self, frames: u64) {
-        if frames > 0 && self.period.is_some() {
-            self.undrawn += frames;
+    fn note_undrawn(&mut self) {
+        if self.period.is_some() {
+            self.undrawn += 1;
             plot(UNDRAWN_FRAMES, self.undrawn as f64);
         }
     }
 
     fn note_latency(&mut self, latency: Duration) {
         self.latency.record(latency);
-        plot("latency ms", latency.as_secs_f64() * 1e3);
+        plot(LATENCY, latency.as_secs_f64() * 1e3);
     }
 
     fn complain(&mut self, why: GpuError) {
@@ -185,10 +190,16 @@ impl Presenter for Screen {
         // Only for a display's sake is a frame put off.
         if let Some((oldest, period)) = oldest.zip(self.window.as_ref().and(self.period)) {
             let due = self.next_frame;
-            let periods_behind = || due.elapsed().div_duration_f64(period) as u64;
-            let behind = periods_behind();
-            oldest.packet.wait_until(Instant::now() + 2 * period);
-            self.note_undrawn(periods_behind() - behind);
+            let periods_behind =
+                |at: Instant| at.saturating_duration_since(due).div_duration_f64(period) as u64;
+            let (asked, deadline) = (Instant::now(), Instant::now() + 2 * period);
+            oldest.packet.wait_until(deadline);
+            // Any longer was a stall, and not the GPU.
+            let skipped = periods_behind(Instant::now().min(deadline)) - periods_behind(asked);
+            if skipped > 0 {
+                self.skipped += skipped;
+                plot(SKIPPED_FRAMES, self.skipped as f64);
+            }
         }
         self.reclaim();
     }
