@@ -18,6 +18,15 @@ fn a_trace_of_format_version_1_still_opens() {
 }
 
 #[test]
+fn a_trace_of_format_version_2_still_opens() {
+    let trace = Trace::from_bytes(include_bytes!("lab-v2.trace")).unwrap();
+    let late = Vec::from_iter(Analysis::new(&trace).late_frames());
+    let own = late.iter().filter(|late| late.cause != Cause::Preempted);
+    let own = Vec::from_iter(own.map(|late| (late.cause, &*late.culprit)));
+    assert_eq!(own, [(Cause::LongJob, "forecast crowd"), (Cause::Stopped, "the whole process")]);
+}
+
+#[test]
 fn frames_of_which_any_frame_thread_has_lost_a_part_are_left_out_and_counted() {
     let frames =
         (1..5).fold(Sketch::frame(20), |it, at| it.with(Frame, "f", 20 * at..20 * at + 20, at + 1));
