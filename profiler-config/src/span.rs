@@ -110,6 +110,15 @@ pub fn recording_number() -> u64 {
     if is_on() { local::recording_number().unwrap_or(0) } else { 0 }
 }
 
+/// The time, read once this thread has its ring, so that no frame is charged for making that.
+#[inline]
+pub fn start_time() -> Instant {
+    if is_on() {
+        local::record(|_| ());
+    }
+    Instant::now()
+}
+
 /// Notes that the frame which this thread opens at `delay.end` was due at `delay.start`. `period`
 /// is in nanoseconds, or zero.
 #[inline]

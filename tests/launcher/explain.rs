@@ -1,12 +1,14 @@
 //! Traces of real runs, and the `explain` command.
 
 use std::fs;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use serde_json::Value;
 use tactus::explain::{Analysis, Cause, Trace};
 use tactus::jobs::{Jobs, pause, scope};
-use tactus::prelude::{App, Later, Res, Settings, Time};
+use tactus::prelude::{App, Later, Res, ResMut, Save, Settings, Time};
 use tactus::profiler::{RecorderSettings, Recording, message, name_thread_as, plot};
 
 use crate::support::*;
@@ -117,6 +119,31 @@ fn each_stop_of_a_game_is_a_late_frame_in_the_report_and_in_explain() {
     let stops = late.iter().filter(|frame| frame["cause"] == "stopped");
     assert_eq!(stops.filter(|frame| frame["ms"].as_f64() > Some(250.0)).count(), 3, "{late:#?}");
     assert!(Analysis::new(&Trace::open(folder.path("t")).unwrap()).check_budget().is_err());
+}
+
+#[test]
+fn a_save_that_takes_long_to_copy_is_the_culprit() {
+    static COPIED: AtomicBool = AtomicBool::new(false);
+    #[derive(Default, serde::Serialize, serde::Deserialize)]
+    struct Large(u64);
+    impl Clone for Large {
+        fn clone(&self) -> Self {
+            std::thread::sleep(Duration::from_millis(100));
+            COPIED.store(true, Relaxed);
+            Self(self.0)
+        }
+    }
+    let count = |mut save: ResMut<Save<Large>>| {
+        while !COPIED.load(Relaxed) {
+            save.update(|large| large.0 += 1);
+        }
+    };
+    let (folder, game) = (Folder::new(), App::new("test").save::<Large>("large"));
+    let (saves, trace) = (Some(folder.path("saves")), Some(folder.path("t")));
+    let usual = Settings { headless: true, gpu: false, frames: Some(1), ..Settings::default() };
+    game.system("count", count).run_with(Settings { saves, trace, ..usual }).unwrap();
+    let late = Analysis::new(&Trace::open(folder.path("t")).unwrap()).last_late_frame().unwrap();
+    assert!(late.culprit == "copy save" && late.advice.contains("large state"), "{late}");
 }
 
 #[test]

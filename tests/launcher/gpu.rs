@@ -114,7 +114,10 @@ fn a_window_on_a_slow_gpu_has_counts_that_add_up_and_is_not_late_for_it() {
     if is_the_game() {
         let stall = |gpu: Res<Gpu>, time: Res<Time>| {
             if time.tick().is_multiple_of(20) {
-                drop(gpu.call("stall", |_| Ok(std::thread::sleep(Duration::from_millis(250)))));
+                drop(gpu.call("stall", |_| {
+                    std::thread::sleep(Duration::from_millis(250));
+                    Ok(())
+                }));
             }
         };
         let (report, trace) = (Some("r".into()), Some("t".into()));

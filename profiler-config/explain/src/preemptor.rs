@@ -12,10 +12,12 @@ use crate::timeline::{At, Lane, Time, Timeline};
 
 /// In nanoseconds. The CPU time of a thread on another core may be this far out of date.
 const TICK: u64 = 4_000_000;
-/// A job that was seen on the same core is named if it had one part in this many of the lost time,
-const NOTABLE_IF_SEEN: u64 = 10;
-/// and one that only may have been there, if it had one in this many.
-const NOTABLE_IF_UNSEEN: u64 = 3;
+/// In nanoseconds. Work that was seen on the same core is named if it had this much of it, or
+/// one part in [`TRIFLE`] of the lost time.
+const NOTABLE_IF_SEEN: u64 = 2_000_000;
+const TRIFLE: u64 = 10;
+/// Work that only may have been there must have had one part in this many.
+const PART_IF_UNSEEN: u64 = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Preemptor {
@@ -61,7 +63,9 @@ pub(crate) fn preemptor(
         suspects.extend(job.map(|job| (job.0, if is_counted { used.min(most) } else { used })));
     }
 
-    let part = |job: At| if seen.contains(&job.lane) { NOTABLE_IF_SEEN } else { NOTABLE_IF_UNSEEN };
+    let notable = |is_seen: bool| {
+        if is_seen { NOTABLE_IF_SEEN.min(lost / TRIFLE) } else { lost / PART_IF_UNSEEN }
+    };
     let total: u64 = suspects.iter().map(|suspect| suspect.1).sum();
     let unrecorded = unrecorded_cpu_time(timeline, frame, cores);
     // If the game had nearly all of every core, no other process can have taken that much.
@@ -69,16 +73,12 @@ pub(crate) fn preemptor(
         used.saturating_add(lost / 2) >= timeline[frame].time.len().saturating_mul(cores.into())
     });
     match ranked(suspects).first() {
-        Some(&(job, used)) if total >= lost / part(job) && total >= unrecorded => {
+        Some(&(job, used)) if total >= notable(seen.contains(&job.lane)) && total >= unrecorded => {
             let is_there = seen.contains(&job.lane) || had_every_core;
             (Preemptor::Job(job, used.min(lost)), is_there && total >= lost / 2)
         }
-        _ if unrecorded > 0
-            && unrecorded >= lost / if cores == 1 { NOTABLE_IF_SEEN } else { 2 } =>
-        {
-            (Preemptor::Unrecorded, had_every_core)
-        }
-        _ => (Preemptor::AnotherProcess, total + unrecorded < lost / NOTABLE_IF_SEEN),
+        _ if unrecorded > notable(cores == 1) => (Preemptor::Unrecorded, had_every_core),
+        _ => (Preemptor::AnotherProcess, total + unrecorded < lost / TRIFLE),
     }
 }
 

@@ -120,7 +120,7 @@ impl Spawner {
             }
             let (period, number) = (log.period.load(Relaxed), self.frame_number() + 1);
             let timing = (period > 0 || slot.is_some()).then(|| {
-                let start = Instant::now();
+                let start = span::start_time();
                 let due = log.open(slot, start, period);
                 span::due(due..start, period);
                 (due, start)

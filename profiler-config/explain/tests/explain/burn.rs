@@ -23,6 +23,13 @@ pub fn burn(ms: f64) {
     }
 }
 
+/// As [`burn`], in a zone called `name`.
+#[track_caller]
+pub fn burn_in(name: &'static str, ms: f64) {
+    let _zone = tactus_profiler::zone(name);
+    burn(ms);
+}
+
 /// Runs `program` again if a leap has made its work longer than it was written to be.
 pub fn without_leaps<T>(program: impl Fn() -> T) -> T {
     let attempt = |_| {

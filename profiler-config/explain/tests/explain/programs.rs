@@ -9,9 +9,9 @@ use tactus_jobs::{
     Jobs, TaskError, ThreadPlan, Tier, Topology, block_on, for_each, join, outside_promise, scope,
 };
 use tactus_profiler::trace::Kind;
-use tactus_profiler::{RecorderSettings, Recording, zone};
+use tactus_profiler::{RecorderSettings, Recording};
 
-use crate::burn::{burn, without_leaps};
+use crate::burn::{burn, burn_in, without_leaps};
 
 const BUDGET: Duration = Duration::from_millis(10);
 
@@ -30,8 +30,8 @@ fn record(workers: usize, program: impl Fn(&Jobs)) -> Analysis {
 fn one_system_that_is_late_in_three_ways_gets_three_paragraphs() {
     let analysis = record(0, |jobs| {
         let ways: [fn(); 3] = [
-            || (zone("sort"), burn(20.0)).1,
-            || (zone("search"), burn(20.0)).1,
+            || burn_in("sort", 20.0),
+            || burn_in("search", 20.0),
             || std::thread::sleep(10 * BUDGET),
         ];
         for way in [ways, ways].concat() {

@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tactus_io::IoError;
 use tactus_jobs::{Handle, promise};
+use tactus_profiler::trace::names::COPY_SAVE;
 
 use self::file::{File, Version};
 use crate::{App, Content, Error, Result, Settings};
@@ -116,7 +117,7 @@ impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Save<T> {
     #[track_caller]
     fn make_mut(&mut self) -> &mut T {
         if Arc::get_mut(&mut self.value).is_none() {
-            let (_zone, start) = (tactus_profiler::zone("copy save"), Instant::now());
+            let (_zone, start) = (tactus_profiler::zone(COPY_SAVE), Instant::now());
             self.value = Arc::new(T::clone(&self.value));
             let took = start.elapsed();
             let spacing = (took * SPACING_PER_COPY).min(LONGEST_SPACING);

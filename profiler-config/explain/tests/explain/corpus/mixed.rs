@@ -4,12 +4,11 @@ use tactus_explain::Cause::*;
 use tactus_jobs::lock::Mutex;
 use tactus_jobs::{Tier, checkpoint, for_each, is_cancelled, scope};
 use tactus_profiler::trace::Kind;
-use tactus_profiler::zone;
 
 use super::waits::{dial, started};
 use super::work::job;
 use super::{BUDGET, Shell, is, outlast, stop};
-use crate::burn::burn;
+use crate::burn::{burn, burn_in};
 
 corpus! {
     a_long_job_that_is_also_preempted:
@@ -32,7 +31,7 @@ corpus! {
         is(DeviceWait, "modem", "poll it").saying("to `think` (long-job)"),
         |jobs| {
             let (modem, dialled) = dial(|| outlast(Kind::Wait, 10));
-            jobs.frame(|| ((zone("think"), burn(15.0)).1, dialled.wait().unwrap()));
+            jobs.frame(|| (burn_in("think", 15.0), dialled.wait().unwrap()));
             modem.join().unwrap();
         };
 
@@ -41,8 +40,8 @@ corpus! {
         |jobs| {
             let log = Mutex::new("chat log", ());
             jobs.frame(|| {
-                for_each(0..60, |_| (log.lock(), burn(0.2)).1);
-                (zone("think"), burn(90.0)).1;
+                for_each(0..120, |_| (log.lock(), burn(0.2)).1);
+                burn_in("think", 90.0);
             });
         };
 
@@ -51,7 +50,7 @@ corpus! {
         |jobs| {
             let (log, slot) = (Mutex::new("chat log", ()), std::time::Instant::now());
             jobs.set_period(Some(BUDGET));
-            (zone("autosave"), burn(12.0)).1;
+            burn_in("autosave", 12.0);
             jobs.frame_at(slot, || for_each(0..300, |_| (log.lock(), burn(0.2)).1));
         };
 
@@ -59,7 +58,7 @@ corpus! {
         is(Inversion, "dig cave", "earlier").saying("to `think` (long-job)"),
         |jobs| {
             jobs.frame(|| {
-                (zone("think"), burn(15.0)).1;
+                burn_in("think", 15.0);
                 jobs.run(Tier::Background, "dig cave", || burn(60.0)).wait().unwrap();
             });
         };

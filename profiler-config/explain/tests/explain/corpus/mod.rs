@@ -126,6 +126,7 @@ impl Answer {
         let recording = Recording::start(RecorderSettings::default()).unwrap();
         recording.set_budget(Some(BUDGET));
         let jobs = early.unwrap_or_else(|| Jobs::start(&plan).unwrap());
+        tactus_profiler::name_thread_as("main", "coordinator");
         program(&jobs);
         let (frame, counted) = (JUDGED.take().unwrap_or(jobs.frame_number()), jobs.late_frames());
         drop(jobs);

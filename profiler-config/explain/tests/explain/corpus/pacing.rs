@@ -17,7 +17,7 @@ use tactus_profiler::zone;
 use super::waits::dial;
 use super::work::job;
 use super::{BUDGET, JUDGED, Shell, is, outlast, stop};
-use crate::burn::burn;
+use crate::burn::{burn, burn_in};
 
 /// Runs a few short frames, each after a short sleep, and one more after `gap`.
 pub fn after_gap(jobs: &Jobs, gap: impl FnOnce()) {
@@ -74,7 +74,7 @@ const OWN_LOOP: &str = "the code between frames";
 corpus! {
     work_between_frames: is(BetweenFrames, "autosave", "between frames short"), |jobs| {
         jobs.set_period(Some(BUDGET));
-        after_gap(jobs, || (zone("autosave"), burn(60.0)).1);
+        after_gap(jobs, || burn_in("autosave", 60.0));
     };
 
     a_sleep_that_is_too_long: is(BetweenFrames, OWN_LOOP, "short").saying("asleep"), |jobs| {
@@ -95,14 +95,15 @@ corpus! {
         jobs.set_period(Some(BUDGET));
         after_gap(jobs, || {
             let (modem, dialled) = dial(|| outlast(Kind::Wait, 8));
-            (dialled.wait().unwrap(), modem.join().unwrap());
+            dialled.wait().unwrap();
+            modem.join().unwrap();
         });
     };
 
     a_slot_that_has_long_passed: is(BetweenFrames, "load level", "short"), |jobs| {
         jobs.set_period(Some(BUDGET));
         let slot = Instant::now();
-        (zone("load level"), burn(30.0)).1;
+        burn_in("load level", 30.0);
         jobs.frame_at(slot, || ());
     };
 

@@ -11,13 +11,13 @@ use tactus_profiler::{Label, OutsideLane, zone};
 
 use super::waits::{dial, started};
 use super::{Shell, cpus, is, pin};
-use crate::burn::burn;
+use crate::burn::{burn, burn_in};
 
 /// Runs frames that fit their budget, until one has lost about as much time as it took.
 fn until_preempted(jobs: &Jobs) {
     let frame = || {
         let start = Instant::now();
-        jobs.frame(|| (zone("steer"), burn(8.0)).1);
+        jobs.frame(|| burn_in("steer", 8.0));
         start.elapsed().as_millis()
     };
     while frame() < 14 {}
@@ -92,7 +92,9 @@ fn a_job_on_another_core_is_not_blamed() {
         let (device, _) = dial(move || {
             pin(0, there);
             burn(1.0);
-            (zone("compress"), has_moved.send(()), work()).2;
+            let _zone = zone("compress");
+            has_moved.send(()).unwrap();
+            work();
         });
         moved.recv().unwrap();
         pin(0, here);

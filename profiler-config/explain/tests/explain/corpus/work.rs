@@ -6,17 +6,16 @@ use tactus_explain::Cause::*;
 use tactus_frame::{ResMut, Simulation, Systems, World};
 use tactus_jobs::{GraphBuilder, Jobs, Tier, for_each, join, scope};
 use tactus_profiler::trace::names::COPY_SAVE;
-use tactus_profiler::zone;
 
 use super::{BUDGET, JUDGED, is};
-use crate::burn::burn;
+use crate::burn::{burn, burn_in};
 
 /// Runs `body` as a frame's only job.
 pub fn job(jobs: &Jobs, name: &'static str, body: impl FnOnce() + Send) {
     jobs.frame(|| scope(|scope| scope.spawn_named(name, body)));
 }
 
-/// Whatever the machine, this is too much for the test's four threads at most.
+/// This many milliseconds are too much even for the four threads that a program has at most.
 const TOO_MANY: usize = 80;
 
 corpus! {
@@ -34,11 +33,11 @@ corpus! {
     };
 
     a_long_half_of_a_join: is(LongJob, "cloth", "Split it"), |jobs| {
-        jobs.frame(|| join(|| (zone("hair"), burn(1.0)).1, || (zone("cloth"), burn(40.0)).1));
+        jobs.frame(|| join(|| burn_in("hair", 1.0), || burn_in("cloth", 40.0)));
     };
 
     a_zone_inside_a_job: is(LongJob, "think", "Split it").saying("in `find paths`"), |jobs| {
-        job(jobs, "think", || (burn(1.0), zone("find paths"), burn(40.0)).2);
+        job(jobs, "think", || (burn(1.0), burn_in("find paths", 40.0)).1);
     };
 
     work_with_no_name: is(LongJob, "frame", "Split it").unsure(), |jobs| jobs.frame(|| burn(30.0));
@@ -49,7 +48,8 @@ corpus! {
         std::thread::scope(|threads| {
             threads.spawn(move || {
                 let _guard = table.lock();
-                (has_lock.send(()).unwrap(), coming.recv().unwrap());
+                has_lock.send(()).unwrap();
+                coming.recv().unwrap();
                 std::thread::sleep(10 * BUDGET);
             });
             locked.recv().unwrap();
@@ -58,7 +58,7 @@ corpus! {
     };
 
     a_save_that_is_copied: is(LongJob, COPY_SAVE, "large state"), |jobs| {
-        job(jobs, "count steps", || (zone(COPY_SAVE), burn(30.0)).1);
+        job(jobs, "count steps", || burn_in(COPY_SAVE, 30.0));
     };
 
     a_job_of_a_scheduler_older_than_the_recording:
