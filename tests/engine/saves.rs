@@ -1,13 +1,15 @@
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
+use std::process::Command;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
+use std::{env, fs};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tactus::explain::{Analysis, Trace};
 use tactus::prelude::*;
 
 use crate::unpaced;
@@ -106,6 +108,34 @@ fn a_large_save_that_changes_at_each_step_is_rarely_copied_and_loses_nothing() {
     assert_eq!(steps_in(&file), 600);
     // One shows that it is slow to copy, and one more may fall in the first write.
     assert!(COPIES.load(Relaxed) <= 2, "{COPIES:?} copies");
+}
+
+#[test]
+#[cfg_attr(feature = "no-profiler", ignore = "it needs the flight recorder")]
+fn explain_names_the_copy_of_a_save() {
+    // A trace is of a whole process, so the game gets one of its own.
+    const FOLDER: &str = "TACTUS_SAVE_FOLDER";
+    if let Some(folder) = env::var_os(FOLDER) {
+        let folder = Path::new(&folder);
+        let count =
+            |mut save: ResMut<Save<Large>>| (0..2).for_each(|_| save.update(|it| it.steps += 1));
+        let settings = Settings {
+            trace: Some(folder.join("trace")),
+            frame_rate: None,
+            ..in_folder(folder, 5)
+        };
+        App::new("saver").save::<Large>("slot").system("count", count).run_with(settings).unwrap();
+        return;
+    }
+    // On a busy machine, the frame may lose more time to other programs than to the copy.
+    let names_it = |_| {
+        let (folder, mut game) = (folder(), Command::new(env::current_exe().unwrap()));
+        game.args(["--exact", "saves::explain_names_the_copy_of_a_save"]);
+        assert!(game.env(FOLDER, folder.path()).output().unwrap().status.success());
+        let analysis = Analysis::new(&Trace::open(folder.path().join("trace")).unwrap());
+        analysis.late_frames().any(|late| late.explanation.contains("`copy save`"))
+    };
+    assert!((0..5).any(names_it));
 }
 
 #[test]
