@@ -20,6 +20,9 @@ const OTHER_THREADS: &str = "the game's other threads";
 const WHOLE_PROCESS: &str = "the whole process";
 const OWN_LOOP: &str = "the code between frames";
 
+/// In nanoseconds. This much CPU time is no thread that only wakes to look for an answer.
+const LONG_COMPUTATION: u64 = 15_000_000;
+
 pub(crate) struct Story {
     pub(crate) cause: Cause,
     pub(crate) culprit: String,
@@ -197,7 +200,7 @@ impl Teller<'_> {
             Outsider::Unknown => {
                 // A thread that was short of a core computes for only a part of the wait.
                 let computed = unrecorded_cpu_time(line, self.frame, self.cores);
-                let story = if computed > nanos / 10 {
+                let story = if computed > LONG_COMPUTATION.min(nanos / 10) {
                     let text = format!(
                         "{waited}, while threads that are not recorded computed for {:.1} ms.",
                         ms(computed)

@@ -8,7 +8,7 @@ use tactus_explain::Analysis;
 use tactus_jobs::{
     Jobs, TaskError, ThreadPlan, Tier, Topology, block_on, for_each, join, outside_promise, scope,
 };
-use tactus_profiler::trace::Kind;
+use tactus_profiler::trace::{Kind, Urgency};
 use tactus_profiler::{RecorderSettings, Recording};
 
 use crate::burn::{burn, burn_in, without_leaps};
@@ -107,7 +107,7 @@ fn tiny_and_long_jobs_are_listed() {
 }
 
 #[test]
-fn a_task_that_moves_between_threads_has_one_whole_span_for_each_slice() {
+fn a_task_that_is_raised_has_one_whole_span_for_each_poll_in_the_tier_of_that_poll() {
     let recording = Recording::start(RecorderSettings::default()).unwrap();
     let jobs = Jobs::with_workers(1).unwrap();
     let (promise, resumed) = outside_promise::<(), TaskError>("resume");
@@ -121,7 +121,7 @@ fn a_task_that_moves_between_threads_has_one_whole_span_for_each_slice() {
         let lanes = recording.snapshot().lanes.into_iter();
         let slices = |lane: tactus_profiler::trace::Lane| {
             let own = lane.records.into_iter().filter(|it| it.kind == Kind::Task);
-            own.map(move |it| (it.start, it.end, lane.role.is_frame_thread()))
+            own.map(|it| (it.start, it.end, it.urgency))
         };
         lanes.flat_map(slices).collect::<BTreeSet<_>>()
     };
@@ -133,5 +133,5 @@ fn a_task_that_moves_between_threads_has_one_whole_span_for_each_slice() {
     promise.fulfil(Ok(()));
     task.wait().unwrap();
     let [first, second] = Vec::from_iter(slices())[..] else { panic!("{:?}", slices()) };
-    assert!(first.1 <= second.0 && (first.2, second.2) == (false, true));
+    assert!(first.1 <= second.0 && (first.2, second.2) == (Urgency::Background, Urgency::Critical));
 }

@@ -62,7 +62,7 @@ corpus! {
     };
 
     a_job_of_a_scheduler_older_than_the_recording:
-        is(LongJob, "sort loot", "Split it").recorded_late().with_workers(&[1, 3]),
+        is(LongJob, "sort loot", "Split it").recorded_late().sure_or_not().with_workers(&[1, 3]),
         |jobs| {
             let worker = jobs.on_thread("worker-1").unwrap();
             jobs.frame(|| worker.run(Tier::Critical, "sort loot", || burn(40.0)).wait()).unwrap();
