@@ -25,10 +25,10 @@ impl Caller {
     ///
     /// | job | goes to |
     /// |---|---|
-    /// | Background | A background helper |
-    /// | Normal or Critical, or raised while it is queued | The relief; if that is busy, a free background helper |
-    /// | Raised while it runs, with under half a core for 50 ms | The relief as well |
-    /// | Running with under a tenth of a core for 200 ms | The relief as well, which then takes all Background jobs for 2 s |
+    /// | Background, even if it is due or raised | A background helper |
+    /// | Normal or Critical, or a frame is blocked on it | The relief; if that is busy, a free background helper |
+    /// | The same, but running with under half a core for 50 ms | The relief as well |
+    /// | Running with under a tenth of what frames leave a core for 200 ms | The relief as well, which then takes all Background jobs for 2 s |
     /// | Cancelled while it runs | Nowhere. If it has not ended in 100 ms, its helper is replaced, which is not counted as a restart. |
     ///
     /// The queue is ordered by tier and then by age. A helper runs one job at a time, so an urgent

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use tactus_jobs::Spawner;
-use tactus_platform::{Running, Thread, lock};
+use tactus_platform::{Running, Thread};
 
 use crate::supervisor::{Desk, Supervisor};
 use crate::{Caller, HelperReport, Settings, os, serve};
@@ -53,7 +53,7 @@ impl Helpers {
     pub fn start(settings: Settings, jobs: Spawner) -> io::Result<Self> {
         serve::check_is_game()?;
         let program = os::Program::own()?;
-        let desk = Arc::new(Desk::new(&settings.background)?);
+        let desk = Arc::new(Desk::new(settings.background.len())?);
         let caller = Caller { desk: desk.clone() };
         let running = tactus_platform::spawn(settings.supervisor.clone(), move |_| {
             Supervisor::new(desk, program, settings, jobs).run();
@@ -73,7 +73,7 @@ impl Helpers {
 
     /// How many helpers have been started in place of one that failed.
     pub fn restarts(&self) -> u64 {
-        lock(&self.caller.desk.roster).restarts
+        self.caller.desk.roster.load().restarts
     }
 
     /// The helpers that are running now.
@@ -88,13 +88,18 @@ impl Helpers {
     }
 
     fn read_roster(&self) -> (Vec<HelperReport>, Duration) {
-        // While this is locked, no listed helper is reaped, so its id is still its own.
-        let roster = lock(&self.caller.desk.roster);
         let measured = |helper: &HelperReport| HelperReport {
             cpu_time: os::cpu_time(helper.pid).unwrap_or_default(),
             ..helper.clone()
         };
-        (roster.helpers.iter().map(measured).collect(), roster.past_cpu_time)
+        loop {
+            let roster = self.caller.desk.roster.load_full();
+            let helpers = roster.helpers.iter().map(measured).collect();
+            // A helper leaves the roster before it is reaped, so these ids were still their own.
+            if Arc::ptr_eq(&roster, &self.caller.desk.roster.load()) {
+                return (helpers, roster.past_cpu_time);
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tactus_jobs::{Demand, Promise, TaskError};
+use tactus_jobs::{Demand, Promise, TaskError, Tier};
 use tactus_profiler::Label;
 
 use crate::error::Failures;
@@ -20,6 +20,8 @@ pub(crate) type Answer = Box<dyn FnOnce(Result<Arrival, HelperError>) + Send>;
 
 pub(crate) struct Job {
     pub label: Label,
+    /// That of the call. Its demand may have risen since.
+    pub tier: Tier,
     pub demand: Demand,
     pub input: Input,
     pub answer: Answer,
@@ -61,7 +63,13 @@ impl Job {
             let failed = |cause| HelperError::Failed { job: label, failures: 1, cause };
             promise.fulfil_with(|| result?.unpack().map_err(Cause::transfer).map_err(failed));
         });
-        Self { label, demand, input, answer, failures: Failures::default() }
+        Self { label, tier: demand.tier(), demand, input, answer, failures: Failures::default() }
+    }
+
+    /// Whether it may have the relief, which competes with frames. Raising a job does not earn that.
+    pub fn is_frame_work(&self) -> bool {
+        self.demand.tier() > Tier::Background
+            && (self.tier > Tier::Background || self.demand.holds_up_frame())
     }
 
     pub fn fail(self, cause: Cause) {

@@ -54,7 +54,7 @@ pub struct HelperReport {
 }
 
 /// What the supervisor publishes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Roster {
     pub helpers: Vec<HelperReport>,
     pub restarts: u64,

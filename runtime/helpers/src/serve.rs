@@ -7,6 +7,7 @@ use std::{io, process};
 
 use tactus_jobs::TaskError;
 use tactus_platform::Priority;
+use tactus_platform::gate::{self, Seat};
 use tactus_profiler::Label;
 
 use crate::error::quote;
@@ -54,19 +55,26 @@ pub(crate) fn check_is_game() -> io::Result<()> {
 fn settle_and_serve(link: &'static os::Link, functions: Functions) -> io::Result<()> {
     let mut packet = vec![0; PACKET_BYTES];
     Packet::encode(&Reply::Ready { version: VERSION }).send(link)?;
-    let (len, _) = link.receive(&mut packet)?;
+    let (len, files) = link.receive(&mut packet)?;
     let Ok(Order::Settle(terms)) = postcard::from_bytes(&packet[..len]) else {
         return Err(io::ErrorKind::InvalidData.into());
     };
+    let (gate, seat) = (os::open_gate(files)?, terms.seat);
     let (memory, spec) = (terms.memory, terms.into_spec());
     // On an engine thread, a function has as much stack as it would have in the game.
     let server = tactus_platform::spawn(spec, move |thread| {
         let is_idle = thread.report().priority == Priority::Idle;
         os::cap_memory(memory)?;
-        loop {
-            let (len, files) =
-                if is_idle { linger(link, &mut packet) } else { link.receive(&mut packet) }?;
+        let mut serve = || loop {
+            let (len, files) = Seat::while_parked(|| {
+                if is_idle { linger(link, &mut packet) } else { link.receive(&mut packet) }
+            })?;
+            gate::checkpoint();
             answer(&functions, &packet[..len], files)?.send(link)?;
+        };
+        match &gate {
+            Some(gate) => gate.sit(seat, || false, serve),
+            None => serve(),
         }
     })?;
     server.join().unwrap_or_else(|_| Err(io::Error::other("the helper panicked")))

@@ -12,7 +12,7 @@ use crate::RunHook;
 pub struct Settings {
     /// One helper for each of these, placed as it says. They take Background jobs.
     pub background: Vec<ThreadSpec>,
-    /// The helper for jobs of a higher tier, and for all jobs while the others are starved.
+    /// The helper for calls in a higher tier and those that a frame is blocked on, and for all jobs while the others are starved.
     pub relief: ThreadSpec,
     /// The one thread that the game gains.
     pub supervisor: ThreadSpec,

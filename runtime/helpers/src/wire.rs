@@ -11,7 +11,7 @@ use crate::os;
 use crate::payload::Sealed;
 
 /// Of this format. A helper states it first.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 /// A serialised value of up to this size travels in the packet.
 pub(crate) const INLINE_BYTES: usize = 4 << 10;
@@ -43,13 +43,15 @@ pub(crate) struct Terms {
     priority: usize,
     stack_size: usize,
     pub memory: u64,
+    /// Its seat at the game's gate, whose memory comes with the packet.
+    pub seat: Option<usize>,
 }
 
 impl Terms {
-    pub fn new(spec: &ThreadSpec, memory: u64) -> Self {
+    pub fn new(spec: &ThreadSpec, memory: u64, seat: Option<usize>) -> Self {
         let priority = Priority::ALL.partition_point(|&lower| lower < spec.priority);
         let ThreadSpec { name, cpus, stack_size, .. } = spec.clone();
-        Self { name, cpus, priority, stack_size, memory }
+        Self { name, cpus, priority, stack_size, memory, seat }
     }
 
     pub fn into_spec(self) -> ThreadSpec {
@@ -121,7 +123,12 @@ impl Packet {
 
     /// Never blocks: each side has at most two packets unread.
     pub fn send(&self, link: &os::Link) -> io::Result<()> {
-        let files: Vec<_> = self.blocks.iter().map(|block| block.file()).collect();
+        self.send_with(link, None)
+    }
+
+    /// As [`send`](Self::send), with one more file.
+    pub fn send_with(&self, link: &os::Link, file: Option<&os::File>) -> io::Result<()> {
+        let files: Vec<_> = self.blocks.iter().map(|block| block.file()).chain(file).collect();
         link.send(&self.bytes, &files)
     }
 }

@@ -2,13 +2,15 @@
 
 use std::io;
 use std::ops::Deref;
+use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tactus_platform::{Running, Thread, ThreadPlan, ThreadSpec, Topology};
+use tactus_platform::gate::Gate;
+use tactus_platform::{Role, Running, Thread, ThreadPlan, ThreadSpec, Topology};
 
 use crate::pool::{Context, Crew, Pool, PoolRef, worker};
-use crate::{Spawner, task};
+use crate::{Spawner, lock, task};
 
 /// Seats for outside threads that call in while the coordinator's seat is taken.
 const GUESTS: usize = 4;
@@ -23,6 +25,7 @@ pub struct Jobs {
     spawner: Spawner,
     coordinator: ThreadSpec,
     threads: Vec<Running>,
+    service: Option<Running>,
 }
 
 impl Jobs {
@@ -46,17 +49,22 @@ impl Jobs {
             );
             return Err(io::Error::new(io::ErrorKind::InvalidInput, why));
         }
-        let mut pool = Pool::new(Crew::planned(plan, GUESTS), Crew::background(background));
+        let crew = Crew::background(background, plan.urgent.len());
+        let mut pool = Pool::new(Crew::planned(plan, GUESTS), crew);
+        pool.gate = Some(Arc::new(Gate::new(plan)?));
         let named = std::iter::once(&plan.coordinator).chain(&plan.workers).chain(&plan.background);
         pool.thread_names = named.map(|spec| spec.name.clone()).collect();
         pool.cores = plan.cores;
         let spawner = Spawner::new(PoolRef::new(Arc::new(pool)));
-        let mut jobs = Self { spawner, coordinator: plan.coordinator.clone(), threads: Vec::new() };
+        let coordinator = plan.coordinator.clone();
+        let mut jobs = Self { spawner, coordinator, threads: Vec::new(), service: None };
 
+        let (pool, spec) = (jobs.pool().clone(), ThreadSpec::new("service", Role::Io));
+        jobs.service = Some(tactus_platform::spawn(spec, move |_| pool.service.run())?);
         for (number, spec) in plan.workers.iter().enumerate() {
             jobs.seat(spec, |pool| &pool.frame, 1 + number, worker::run)?;
         }
-        for (number, spec) in plan.background.iter().enumerate() {
+        for (number, spec) in plan.background.iter().chain(&plan.urgent).enumerate() {
             jobs.seat(spec, |pool| &pool.background, number, worker::run)?;
         }
         if let Some(spec) = &plan.relief {
@@ -64,7 +72,7 @@ impl Jobs {
             jobs.seat(
                 spec,
                 |pool| &pool.background,
-                background,
+                others.len(),
                 move |cx, _| cx.pool.relief.run(cx, &others),
             )?;
         }
@@ -79,15 +87,20 @@ impl Jobs {
         life: impl FnOnce(&Context, &Thread) + Send + 'static,
     ) -> io::Result<()> {
         let pool = self.pool().clone();
-        let body =
-            move |thread: &Thread| Context::work(&pool, crew(&pool), index, |cx| life(cx, thread));
+        let (gate, is_background) = (self.gate().clone(), ptr::eq(crew(&pool), &pool.background));
+        let seat = is_background.then(|| gate.reserve_seat(std::process::id())).flatten();
+        let body = move |thread: &Thread| {
+            let work = || Context::work(&pool, crew(&pool), index, |cx| life(cx, thread));
+            gate.sit(seat, lock::any_held, work);
+        };
         self.threads.push(tactus_platform::spawn(spec.clone(), body)?);
         Ok(())
     }
 
-    /// As [`enter`](Spawner::enter), with the calling thread kept on the core that has no worker.
+    /// As [`enter`](Spawner::enter), with the calling thread placed as the plan's coordinator.
     ///
-    /// Wrap a program's main loop in this. Threads that `std` starts inside `body` inherit that core.
+    /// Wrap a program's main loop in this. If the plan pins it, threads that `std` starts inside `body`
+    /// inherit that core.
     pub fn coordinate<R>(&self, body: impl FnOnce() -> R) -> R {
         self.pool().coordinator.get_or_init(|| std::thread::current().id());
         tactus_platform::run_as(self.coordinator.clone(), |_| self.enter(body))
@@ -108,7 +121,7 @@ impl Jobs {
         self.threads().skip(self.pool().frame.threads).filter_map(Thread::cpu_time).sum()
     }
 
-    /// The workers, then the background threads.
+    /// The workers, the background threads, the urgent ones and the relief.
     pub fn threads(&self) -> impl Iterator<Item = &Thread> {
         self.threads.iter().map(Running::thread)
     }
@@ -129,7 +142,8 @@ impl Drop for Jobs {
         pool.stop();
         // Before the joins too: a running job may be blocked on a queued one.
         task::cancel_queued(pool);
-        for thread in self.threads.drain(..).filter(|thread| !thread.is_current()) {
+        let threads = self.threads.drain(..).chain(self.service.take());
+        for thread in threads.filter(|thread| !thread.is_current()) {
             // Jobs' panics are caught, so a thread has none to report.
             let _ = thread.join();
         }

@@ -34,6 +34,7 @@
 //! |---|---|
 //! | a closure, or a future | [`Spawner::run`], [`Spawner::spawn`], [`Spawner::run_async`] |
 //! | work on one named thread | [`Spawner::on_thread`] |
+//! | starting a thread or a process, or printing, from background work | [`Spawner::run_ordinary`] |
 //! | work after other work | [`Handle::then`], [`all`], [`any`] |
 //! | many jobs behind one fence | [`Counter`] |
 //! | a result or a signal given by hand | [`promise`], [`outside_promise`], [`Event`], [`WaitGroup`] |
@@ -49,8 +50,9 @@
 //! - A caller can finish its own work alone. It never waits for a worker that has claimed nothing.
 //! - A thread that waits helps only with the work that it waits for, so it cannot adopt a long
 //!   job, or one that wants a lock which it holds.
-//! - Background work runs on threads of its own at the lowest OS priority, and stops at its next
-//!   [`checkpoint`] while a frame is open.
+//! - Background work runs on threads of its own at the lowest OS priority, on the cores that frames
+//!   leave idle. It takes a frame's core only when that frame is blocked on it.
+//! - The scheduler has no lock that a frame could wait for.
 //! - A panic stops at the job's boundary and reaches whoever waits, after all borrowers finish.
 //! - No thread sleeps or yields. It spins briefly, then waits on a futex.
 #![allow(unsafe_code)]
@@ -68,6 +70,7 @@ mod loops;
 mod per_worker;
 mod pool;
 mod protocol;
+mod service;
 mod spawner;
 mod task;
 mod tier;
@@ -79,8 +82,8 @@ pub use inbox::Inbox;
 pub use jobs::Jobs;
 pub use loops::{Chunks, Items, ParallelSlice, chunks, chunks_mut, for_each, map, reduce};
 pub use per_worker::PerWorker;
+pub use pool::SpareTime;
 pub use spawner::{Spawner, UnknownThread};
-use tactus_platform::lock;
 pub use tactus_platform::{ThreadPlan, Topology};
 pub use tactus_profiler::Label;
 pub use task::{

@@ -2,7 +2,8 @@
 //!
 //! Each contended wait is a profiler zone under the lock's name, and the flight recorder notes who
 //! held it. A holder that panics releases the lock, and does not poison it. While a background
-//! thread holds one, its checkpoints do not stop it, since the frame may be waiting for that lock.
+//! thread holds one, its checkpoints do not stop it, and a frame thread that waits for the lock keeps
+//! its core for the holder.
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
@@ -124,7 +125,7 @@ impl Contention {
     ) -> G {
         let _zone = span::open(|| self.label.span(Kind::LockWait).detail(self.id()).fleeting(true));
         self.waits.fetch_add(1, Relaxed);
-        let (mut spinner, mut guard) = (Spinner::new(Patience::Brief), None);
+        let (mut spinner, mut guard) = (Spinner::new(Patience::ForLock), None);
         // An attempt takes the lock's cache line from its holder, so they grow further apart.
         let mut gaps = (0..).map(|attempts: u32| 1 << attempts.min(5));
         Context::with(|cx| {

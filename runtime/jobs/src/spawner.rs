@@ -1,9 +1,9 @@
 //! The handle through which any thread starts work.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use tactus_platform::gate::Gate;
 use tactus_profiler::Label;
 use tactus_profiler::span::Urgency;
 
@@ -128,13 +128,15 @@ impl Spawner {
     /// Says that frame number `frame` will need `handle`'s result.
     ///
     /// If the work is not done by then, it is raised to Normal for the last quarter of its time
-    /// (two frames at the least), and to Critical as that frame opens. No frame waits for it.
+    /// (two frames at the least), and to Critical as that frame opens. Background work then goes
+    /// ahead of the rest of its kind, in the time that frames leave. No frame waits for it.
     pub fn set_due<T, E>(&self, handle: &Handle<T, E>, frame: u64) {
         self.pool.due.add(handle, frame);
-        // The list's lock orders this against the clearing in `Pool::stop`.
-        if self.pool.is_stopping() {
-            self.pool.due.clear();
-        }
+    }
+
+    /// The gate at which background work gives way, so that helper processes can share it.
+    pub fn gate(&self) -> &Arc<Gate> {
+        self.pool.gate.as_ref().expect("a scheduler that was started has a gate")
     }
 
     /// The coordinator and the workers.
@@ -151,7 +153,6 @@ impl Spawner {
 
     /// Time that frame threads have spent working, without their spinning and parking.
     pub fn busy_time(&self) -> Duration {
-        let seats = self.pool.frame.seats.iter();
-        Duration::from_nanos(seats.map(|seat| seat.busy_nanos.load(Relaxed)).sum())
+        self.pool.frame.busy_time()
     }
 }

@@ -17,9 +17,10 @@ fn woken_at(word: &AtomicU32) -> &'static AtomicU64 {
     &TIMES[ptr::from_ref(word).addr() % TIMES.len()]
 }
 
-fn now_nanos() -> u64 {
+/// Never zero. [`spawn`](crate::spawn) calls it first, so no thread waits for a slower one here.
+pub(crate) fn now_nanos() -> u64 {
     static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
-    EPOCH.elapsed().as_nanos() as u64
+    EPOCH.elapsed().as_nanos() as u64 + 1
 }
 
 /// Blocks while `word` holds `expected`, at most until `deadline`. Orders no other memory.

@@ -16,6 +16,7 @@
 
 pub mod cpu_list;
 mod futex;
+pub mod gate;
 mod lock;
 mod os;
 mod parker;

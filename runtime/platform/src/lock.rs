@@ -2,7 +2,7 @@
 
 #[cfg(debug_assertions)]
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use std::sync::{self, MutexGuard, PoisonError};
+use std::sync::{self, MutexGuard, PoisonError, TryLockError};
 
 /// Locks a mutex whose contents stay valid even if a holder panics.
 pub fn lock<T: ?Sized>(mutex: &sync::Mutex<T>) -> MutexGuard<'_, T> {
@@ -43,19 +43,35 @@ impl<T: ?Sized> Mutex<T> {
     ///
     /// # Panics
     ///
-    /// In a debug build, once both a background thread and another kind have called this.
+    /// In a debug build, once both a background thread and another kind have taken it.
     #[track_caller]
     pub fn lock(&self) -> MutexGuard<'_, T> {
         #[cfg(debug_assertions)]
-        {
-            let side = 1 << u8::from(crate::is_background_thread());
-            assert!(
-                self.sides.fetch_or(side, Relaxed) | side == side,
-                "an engine lock is shared between a background thread and another, so a frame could \
-                 wait for background work"
-            );
-        }
+        assert!(
+            self.note_side(),
+            "an engine lock is shared between a background thread and another, so a frame could \
+             wait for background work"
+        );
         self.value.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes the lock if it is free. Both sides may share a lock that nobody ever waits for.
+    #[inline]
+    pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
+        #[cfg(debug_assertions)]
+        self.note_side();
+        match self.value.try_lock() {
+            Ok(guard) => Some(guard),
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+    }
+
+    /// Tells whether only the caller's side has taken it.
+    #[cfg(debug_assertions)]
+    fn note_side(&self) -> bool {
+        let side = 1 << u8::from(crate::is_background_thread());
+        self.sides.fetch_or(side, Relaxed) | side == side
     }
 
     /// The value, which nobody else can be using.

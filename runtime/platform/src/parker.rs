@@ -9,7 +9,9 @@ use crate::{futex_wait, futex_wake_all};
 
 const EMPTY: u32 = 0;
 const NOTIFIED: u32 = 1;
-const PARKED: u32 = EMPTY.wrapping_sub(1);
+/// It stays set until a wake has been sent, so that a waker which loses its core first holds up no
+/// later one.
+const PARKED: u32 = 2;
 
 /// Blocks one thread until another has work for it.
 ///
@@ -31,24 +33,25 @@ impl Parker {
     ///
     /// Only one thread may park at a time.
     pub fn park(&self, deadline: Option<Instant>) -> bool {
-        // Both accesses pair with the swap in `unpark`.
-        if self.0.fetch_sub(1, Acquire) == NOTIFIED {
-            return true;
+        if self.0.compare_exchange(EMPTY, PARKED, Relaxed, Relaxed).is_ok() {
+            futex_wait(&self.0, PARKED, deadline);
         }
-        futex_wait(&self.0, PARKED, deadline);
-        self.0.swap(EMPTY, Acquire) == NOTIFIED
+        // Pairs with the first write in `unpark`.
+        self.0.swap(EMPTY, Acquire) & NOTIFIED != 0
     }
 
     /// Whether `park` would return at once. Orders nothing: call `park` to take the wake-up.
     pub fn is_unparked(&self) -> bool {
-        self.0.load(Relaxed) == NOTIFIED
+        self.0.load(Relaxed) & NOTIFIED != 0
     }
 
     /// Wakes the parked thread, or makes its next `park` return at once.
     pub fn unpark(&self) {
         // Pairs with `park`: the woken thread sees what was written before this.
-        if self.0.swap(NOTIFIED, Release) == PARKED {
+        if self.0.fetch_or(NOTIFIED, Release) & PARKED != 0 {
             futex_wake_all(&self.0);
+            // If this is a later park's, that one's own waker has yet to send its wake, and will.
+            let _ = self.0.compare_exchange(PARKED | NOTIFIED, NOTIFIED, Relaxed, Relaxed);
         }
     }
 }

@@ -18,6 +18,11 @@ pub fn is_background_thread() -> bool {
     IS_BACKGROUND.get()
 }
 
+/// The priority that the engine has given the calling thread.
+pub(crate) fn priority() -> Priority {
+    PRIORITY.get()
+}
+
 /// The CPUs that the calling thread would have if the engine had not pinned it, if it has.
 pub(crate) fn unpinned_cpus() -> Option<Vec<usize>> {
     UNPINNED.with_borrow(Clone::clone)
@@ -32,6 +37,7 @@ pub(crate) fn inherit(unpinned: Option<Vec<usize>>) {
 #[derive(Debug)]
 pub(crate) struct Granted {
     pub(crate) id: os::ThreadId,
+    pub(crate) peer: os::gate::Peer,
     pub(crate) cpus: Vec<usize>,
     priority: Priority,
     refused: Vec<String>,
@@ -72,6 +78,11 @@ impl Placement {
             }
         }
         let (cpus, restored_cpus) = (os::affinity().unwrap_or_default(), wanted.and(before));
+        // It moves there at once, and an OS leaves a thread where it is until it has a reason.
+        if spec.home.as_ref().is_some_and(|home| os::set_affinity(home).is_ok()) {
+            // This fails only if all of those CPUs have gone since.
+            let _ = os::set_affinity(&cpus);
+        }
         let (priority, outcome) = os::set_priority(spec.priority);
         if let Err(cause) = outcome {
             refused.push(refusal::of_priority(spec, priority, &cause));
@@ -84,7 +95,8 @@ impl Placement {
             kept: false,
             on_this_thread: PhantomData,
         };
-        (placement, Granted { id: os::thread_id(), cpus, priority, refused })
+        let peer = os::gate::Peer { process: std::process::id(), thread: os::gate::own_thread() };
+        (placement, Granted { id: os::thread_id(), peer, cpus, priority, refused })
     }
 
     /// Leaves the thread where it is for good.

@@ -66,7 +66,7 @@ impl Role {
 /// - No thread or process inherits a raised priority. [`adopt`](crate::adopt) places a thread that
 ///   a library started, such as the sound callback, and `lend_priority` raises one by name.
 /// - Child processes, and threads that the engine did not start, do inherit a pin or a lowered
-///   priority.
+///   priority. `Spawner::run_ordinary` starts them with neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     /// Runs only when a core has nothing else to do. An unprivileged thread cannot come back.
@@ -118,6 +118,8 @@ pub struct ThreadSpec {
     pub role: Role,
     /// The CPUs to keep it on, or `None` for all that the process may use.
     pub cpus: Option<Vec<usize>>,
+    /// Those of them that it starts on. The OS moves it when they are busy.
+    pub home: Option<Vec<usize>>,
     /// The priority to ask for.
     pub priority: Priority,
     /// Its stack, in bytes.
@@ -135,7 +137,7 @@ impl ThreadSpec {
             _ => Priority::Normal,
         };
         let (name, reason) = (name.into(), String::new());
-        Self { name, role, cpus: None, priority, stack_size: STACK_BYTES, reason }
+        Self { name, role, cpus: None, home: None, priority, stack_size: STACK_BYTES, reason }
     }
 
     /// The same placement, for another thread.

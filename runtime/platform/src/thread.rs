@@ -70,6 +70,11 @@ impl Thread {
         os::cpu_time(self.0.granted.get()?.id)
     }
 
+    /// Whether it neither runs nor waits for a core, while it lives and where the OS says.
+    pub fn is_blocked(&self) -> Option<bool> {
+        os::gate::is_blocked(self.0.granted.get()?.peer)
+    }
+
     /// The thread's placement and counters now. Waits if it has not started yet.
     pub fn report(&self) -> ThreadReport {
         let granted = self.0.granted.wait();
@@ -115,6 +120,7 @@ pub fn spawn<T: Send + 'static>(
     spec: ThreadSpec,
     body: impl FnOnce(&Thread) -> T + Send + 'static,
 ) -> io::Result<Running<T>> {
+    crate::futex::now_nanos();
     let builder = thread::Builder::new().name(spec.name.clone()).stack_size(spec.stack_size);
     let thread = Thread::new(spec);
     let (own, unpinned) = (thread.clone(), placement::unpinned_cpus());

@@ -13,6 +13,7 @@ use rustix::mm::{MapFlags, ProtFlags};
 use rustix::net::{AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType, socketpair};
 use rustix::process::{self, DumpableBehavior, Pid, PidfdFlags, Resource, Rlimit, Signal};
 use rustix::thread::{CpuSet, sched_setaffinity};
+use tactus_platform::gate::Gate;
 use tactus_platform::{Priority, ThreadSpec};
 
 use super::{Event, File, PROCESS_NAME, View};
@@ -102,6 +103,16 @@ pub(crate) fn wants_a_core(pid: u32) -> bool {
     stats.any(|stat| {
         stat.rsplit(|&byte| byte == b')').next().is_some_and(|rest| rest.starts_with(b" R"))
     })
+}
+
+/// The gate's memory, for the packet that settles a helper.
+pub(crate) fn gate_file(gate: &Gate) -> io::Result<Option<File>> {
+    gate.file().try_clone_to_owned().map(Some)
+}
+
+/// The gate in that packet.
+pub(crate) fn open_gate(mut files: Vec<File>) -> io::Result<Option<Gate>> {
+    files.pop().map(Gate::open).transpose()
 }
 
 pub(super) fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {

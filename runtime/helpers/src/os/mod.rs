@@ -8,6 +8,7 @@
 //! | `File`, `View`, `*_block`, `CAN_SEAL` | shared memory that has no name |
 //! | `cpu_time`, `wants_a_core`, `is_over_memory_cap` | the watchdog |
 //! | `link_to_game`, `cap_memory` | a helper's own set-up |
+//! | `gate_file`, `open_gate` | giving way to the game's frames |
 //!
 //! A helper finds its link on standard input, and takes it before `main` runs. It ties its life to
 //! the game's then too, so that this holds whatever `main` does on its way to serving.
@@ -19,6 +20,8 @@
 mod native;
 #[cfg(any(target_os = "macos", windows))]
 mod program;
+#[cfg(any(target_os = "macos", windows))]
+mod ungated;
 #[cfg(unix)]
 mod unix;
 
@@ -31,6 +34,8 @@ pub(crate) use native::*;
 #[cfg(any(target_os = "macos", windows))]
 pub(crate) use program::Program;
 use tactus_platform::ThreadSpec;
+#[cfg(any(target_os = "macos", windows))]
+pub(crate) use ungated::{gate_file, open_gate};
 #[cfg(unix)]
 pub(crate) use unix::*;
 

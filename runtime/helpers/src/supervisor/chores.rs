@@ -1,35 +1,37 @@
 //! Packs and unpacks large values on background threads, where that cannot delay a frame.
 //!
-//! A chore that is raised would move to a frame thread. The supervisor takes it back instead.
+//! The supervisor takes back a chore that a thread is blocked on. One that is only raised stays.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use tactus_frame::Backlog;
 use tactus_jobs::{Demand, Handle, Spawner, Tier};
-use tactus_platform::lock;
+use tactus_platform::Mutex;
 
 type Work = Mutex<Option<Box<dyn FnOnce() + Send>>>;
 
 struct Chore {
-    /// Whoever takes it out does it.
+    /// Whoever takes it out does it. Nobody waits for the lock, whose holder is doing just that.
     work: Arc<Work>,
     task: Handle<()>,
     demand: Demand,
 }
 
 impl Chore {
-    /// Does it if it is pressing, or if a scheduler that has stopped never will. False if it waits.
+    /// Does it if it is waited for, or if a scheduler that has stopped never will. False if it waits.
     fn settle(&self) -> bool {
-        if !self.demand.is_pressing() && !self.task.is_done() {
-            return false;
+        self.task.set_tier(self.demand.tier());
+        let is_due = self.demand.is_waited_for() || self.task.is_done();
+        if is_due {
+            take_and_do(&self.work);
         }
-        // If it is locked, a background thread is taking it.
-        match self.work.try_lock().ok().and_then(|mut work| work.take()) {
-            Some(work) => work(),
-            // It has started, and so stays on its thread, but no longer waits at checkpoints.
-            None => self.task.set_tier(Tier::Normal),
-        }
-        true
+        is_due
+    }
+}
+
+fn take_and_do(work: &Work) {
+    if let Some(work) = work.try_lock().and_then(|mut work| work.take()) {
+        work();
     }
 }
 
@@ -63,10 +65,7 @@ impl Chores {
     ) -> Chore {
         let work: Arc<Work> = Arc::new(Mutex::new(Some(Box::new(work))));
         let shared = work.clone();
-        let task = self.jobs.run(Tier::Background, name, move || {
-            let work = lock(&shared).take();
-            work.into_iter().for_each(|work| work());
-        });
+        let task = self.jobs.run(Tier::Background, name, move || take_and_do(&shared));
         Chore { work, task, demand }
     }
 
@@ -77,11 +76,17 @@ impl Chores {
     /// Does the chores that cannot wait, and forgets those that are done.
     pub fn review(&mut self) {
         self.packing.retain(|chore| !chore.settle());
-        while let Some(first) = self.unpacking.pop() {
-            if !first.work.settle() {
-                return self.unpacking.put_back(first);
+        let mut waiting = Vec::new();
+        while let Some(next) = self.unpacking.pop() {
+            let is_last = !next.demand().is_pressing();
+            if !next.work.settle() {
+                waiting.push(next);
+                if is_last {
+                    break;
+                }
             }
         }
+        waiting.into_iter().for_each(|chore| self.unpacking.put_back(chore));
     }
 }
 
@@ -91,12 +96,12 @@ mod tests {
     use std::sync::atomic::AtomicBool;
     use std::sync::atomic::Ordering::Relaxed;
 
-    use tactus_jobs::{Jobs, TaskError, outside_promise};
+    use tactus_jobs::{Jobs, TaskError, block_on, current_thread_name, outside_promise};
 
     use super::*;
 
     #[test]
-    fn a_result_that_is_raised_later_calls_the_supervisor_and_passes_the_others() {
+    fn a_result_that_is_raised_later_passes_the_others_on_a_background_thread() {
         static WAS_CALLED: AtomicBool = AtomicBool::new(false);
         let (jobs, gate) = (Jobs::with_workers(0).unwrap(), Arc::new(RwLock::new(())));
         let closed = gate.write().unwrap();
@@ -104,10 +109,10 @@ mod tests {
             drop(jobs.run(Tier::Background, "hog", move || drop(gate.read())));
         }
         let mut chores = Chores::new(jobs.spawner(), || WAS_CALLED.store(true, Relaxed));
-        let results = [(); 3].map(|()| {
-            let (promise, handle) = outside_promise::<(), TaskError>("result");
+        let mut results = [(); 3].map(|()| {
+            let (promise, handle) = outside_promise::<String, TaskError>("result");
             handle.set_tier(Tier::Background);
-            chores.unpack(promise.demand(), move || promise.fulfil_with(|| Ok(())));
+            chores.unpack(promise.demand(), move || promise.fulfil(Ok(current_thread_name())));
             handle
         });
         chores.review();
@@ -116,6 +121,7 @@ mod tests {
         results[1].set_tier(Tier::Normal);
         assert!(WAS_CALLED.load(Relaxed));
         chores.review();
+        assert_ne!(block_on(&mut results[1]).unwrap(), current_thread_name());
         assert_eq!(results.each_ref().map(Handle::is_done), [false, true, false]);
         drop(closed);
     }

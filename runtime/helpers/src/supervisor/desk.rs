@@ -5,15 +5,15 @@
 //! the supervisor by mail first, and does not wake it: the reply will.
 
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::AcqRel;
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use arc_swap::ArcSwap;
 use crossbeam_utils::atomic::AtomicCell;
 use tactus_frame::Mailbox;
 use tactus_jobs::Tier;
-use tactus_platform::ThreadSpec;
 
 use super::ledger::JobId;
 use crate::job::{Input, Job};
@@ -27,12 +27,11 @@ const _: () = assert!(Hook::is_lock_free());
 pub(crate) struct Desk {
     pub poller: Arc<os::Poller>,
     pub stopping: AtomicBool,
-    pub roster: Mutex<Roster>,
+    /// Only the supervisor changes it.
+    pub roster: ArcSwap<Roster>,
     pub(super) mailbox: Mailbox<Mail>,
     /// One for each seat. The last is the relief's.
     pub(super) hooks: Box<[Hook]>,
-    /// The CPUs of each background helper, if it is pinned.
-    places: Box<[Vec<usize>]>,
     /// The supervisor has a deadline, and so will see mail without being woken for it.
     pub(super) is_watching: AtomicBool,
 }
@@ -45,14 +44,13 @@ pub(super) enum Mail {
 }
 
 impl Desk {
-    pub fn new(background: &[ThreadSpec]) -> io::Result<Self> {
+    pub fn new(background: usize) -> io::Result<Self> {
         Ok(Self {
             poller: Arc::new(os::Poller::new()?),
             stopping: false.into(),
-            roster: Mutex::default(),
+            roster: ArcSwap::default(),
             mailbox: Mailbox::new(),
-            hooks: (0..=background.len()).map(|_| Hook::new(None)).collect(),
-            places: background.iter().map(|spec| spec.cpus.clone().unwrap_or_default()).collect(),
+            hooks: (0..=background).map(|_| Hook::new(None)).collect(),
             is_watching: false.into(),
         })
     }
@@ -60,7 +58,7 @@ impl Desk {
     pub fn submit(&self, job: Job) {
         let job = Box::new(job);
         let Input::Packed(packet) = &job.input else { return self.post(Mail::Queue(job)) };
-        let Some(link) = self.take_link(job.demand.tier()) else {
+        let Some(link) = self.take_link(job.tier) else {
             return self.post(Mail::Queue(job));
         };
         let packet = packet.clone();
@@ -74,14 +72,14 @@ impl Desk {
     }
 
     fn take_link(&self, tier: Tier) -> Option<Arc<os::Link>> {
-        if tier > Tier::Background {
-            return self.hooks.last()?.take();
-        }
-        // A helper on the caller's own core could not start until the caller stops.
-        let own_cpu = tactus_platform::current_cpu();
-        let is_here = |cpus: &Vec<usize>| own_cpu.is_some_and(|cpu| cpus.contains(&cpu));
-        let next = self.places.iter().position(is_here).map_or(0, |here| here + 1);
-        (next..self.places.len()).chain(0..next).find_map(|seat| self.hooks[seat].take())
+        let (relief, background) = self.hooks.split_last()?;
+        if tier > Tier::Background { relief.take() } else { background.iter().find_map(Hook::take) }
+    }
+
+    pub(super) fn change_roster(&self, change: impl FnOnce(&mut Roster)) {
+        let mut roster = Roster::clone(&self.roster.load());
+        change(&mut roster);
+        self.roster.store(roster.into());
     }
 
     pub(super) fn post(&self, mail: Mail) {

@@ -55,8 +55,7 @@ impl Supervisor {
         {
             self.give(relief, id);
         }
-        while let Some(tier) = self.ledger.most_urgent() {
-            let is_urgent = tier > Tier::Background;
+        while let Some(is_urgent) = self.ledger.next_is_frame_work() {
             let first = (is_urgent || is_relieving).then_some(relief);
             let others = (0..relief).filter(|_| is_urgent || !is_relieving);
             let Some(seat) = first.into_iter().chain(others).find(|&seat| self.claim(seat)) else {
@@ -82,9 +81,9 @@ impl Supervisor {
         let laggards = background.iter().filter_map(|seat| {
             let helper = seat.helper.as_ref().filter(|helper| helper.vigil.pace > Pace::Good)?;
             let Phase::Running(run) = helper.phase else { return None };
-            let tier = self.ledger.wanted(run.id)?.demand.tier();
-            (tier > Tier::Background || helper.vigil.pace == Pace::Starved)
-                .then_some((tier, run.id))
+            let job = self.ledger.wanted(run.id)?;
+            (job.is_frame_work() || helper.vigil.pace == Pace::Starved)
+                .then_some((job.demand.tier(), run.id))
         });
         laggards.max_by_key(|&(tier, id)| (tier, std::cmp::Reverse(id)))
     }
@@ -111,8 +110,8 @@ impl Supervisor {
                 self.lose_touch(seat, error);
             }
         } else if let Input::Loose(pack) = mem::replace(&mut job.input, Input::Packing) {
-            // What goes to the relief is urgent, or would starve on a background thread too.
-            if is_relief {
+            // What goes to the relief is frame work, or would starve on a background thread too.
+            if is_relief || job.is_frame_work() {
                 self.store_input(id, pack());
                 return self.give(seat, id);
             }

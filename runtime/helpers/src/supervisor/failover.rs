@@ -3,8 +3,6 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use tactus_platform::lock;
-
 use super::Supervisor;
 use super::dispatch::RELIEF_SHIFT;
 use super::helper::{Helper, Phase, Try};
@@ -14,14 +12,14 @@ use crate::{Cause, HelperReport, Outcome, os};
 impl Supervisor {
     /// The watchdog.
     pub(super) fn look(&mut self, now: Instant) {
-        let relief = self.relief();
+        let (relief, spare) = (self.relief(), self.spare.lap(&self.jobs));
         for seat in 0..=relief {
             let Some(helper) = self.seats[seat].helper.as_mut() else { continue };
             if !helper.is_busy() {
                 continue;
             }
             let had_its_chance = helper.vigil.has_looked();
-            let verdict = helper.look(&self.settings.limits);
+            let verdict = helper.look(&self.settings.limits, self.jobs.gate(), spare);
             let is_starved = helper.vigil.pace == Pace::Starved && seat != relief;
             let is_unwanted =
                 matches!(helper.phase, Phase::Running(run) if self.ledger.wanted(run.id).is_none());
@@ -99,10 +97,13 @@ impl Supervisor {
         let limits = self.settings.limits;
         let pid = self.helper(seat).process.id();
         let cpu_time = os::cpu_time(pid).unwrap_or_default();
-        let mut roster = lock(&self.desk.roster);
-        roster.helpers.retain(|listed| listed.pid != pid);
-        roster.past_cpu_time += cpu_time;
-        drop(roster);
+        self.desk.change_roster(|roster| {
+            roster.helpers.retain(|listed| listed.pid != pid);
+            roster.past_cpu_time += cpu_time;
+        });
+        if let Some(gate_seat) = self.helper(seat).gate_seat.take() {
+            self.jobs.gate().free_seat(gate_seat);
+        }
         let helper = self.helper(seat);
         let status = helper.process.reap();
         let cause = helper.cause_of_death(status, &limits);
@@ -137,9 +138,10 @@ impl Supervisor {
             Ok(process) => {
                 let (name, pid) = (seat.spec.name.clone(), process.id());
                 let listed = HelperReport { name, pid, is_ready: false, cpu_time: Duration::ZERO };
-                let mut roster = lock(&self.desk.roster);
-                roster.restarts += u64::from(std::mem::take(&mut seat.has_failed));
-                roster.helpers.push(listed);
+                self.desk.change_roster(|roster| {
+                    roster.restarts += u64::from(std::mem::take(&mut seat.has_failed));
+                    roster.helpers.push(listed);
+                });
                 seat.helper = Some(Helper::new(process));
             }
             Err(error) => self.count_failed_start(number, Cause::Spawn(error.to_string())),

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitStatus;
 use std::time::Instant;
 
+use tactus_platform::gate::Gate;
 use tactus_profiler::Label;
 
 use super::ledger::JobId;
@@ -40,12 +41,14 @@ pub(super) struct Helper {
     pub process: os::Process,
     pub phase: Phase,
     pub vigil: Vigil,
+    pub gate_seat: Option<usize>,
     output: Vec<u8>,
 }
 
 impl Helper {
     pub fn new(process: os::Process) -> Self {
-        Self { process, phase: Phase::Starting, vigil: Vigil::default(), output: Vec::new() }
+        let (vigil, gate_seat, output) = Default::default();
+        Self { process, phase: Phase::Starting, vigil, gate_seat, output }
     }
 
     pub fn enter(&mut self, phase: Phase) {
@@ -57,14 +60,16 @@ impl Helper {
         matches!(self.phase, Phase::Starting | Phase::Running(_))
     }
 
-    pub fn look(&mut self, limits: &Limits) -> Result<(), Cause> {
+    /// `spare` is the share of the machine that frames have left since the last look.
+    pub fn look(&mut self, limits: &Limits, gate: &Gate, spare: f64) -> Result<(), Cause> {
         let pid = self.process.id();
         if os::is_over_memory_cap(pid, limits.memory) {
             return Err(Cause::Memory(limits.memory));
         }
         // One that cannot be read has ended, and that is about to be reported.
         let Some(cpu_time) = os::cpu_time(pid) else { return Ok(()) };
-        self.vigil.look(cpu_time, || os::wants_a_core(pid), limits)
+        let is_held = || self.gate_seat.is_some_and(|seat| gate.is_held(seat));
+        self.vigil.look(cpu_time, || is_held() || os::wants_a_core(pid), spare, limits)
     }
 
     pub fn read_output(&mut self) {

@@ -40,6 +40,14 @@ impl Ledger {
         self.queue.most_urgent()
     }
 
+    /// Whether the job that is next in the queue [is frame work](Job::is_frame_work).
+    pub fn next_is_frame_work(&mut self) -> Option<bool> {
+        let next = self.queue.pop()?;
+        let is_frame_work = next.work.is_frame_work();
+        self.queue.put_back(next);
+        Some(is_frame_work)
+    }
+
     /// Marks the most urgent job as out.
     pub fn take_next(&mut self) -> Option<JobId> {
         self.queue.pop().map(|waiting| self.enter(Out::Queued(waiting)))

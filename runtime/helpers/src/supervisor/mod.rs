@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::time::{Duration, Instant};
 
-use tactus_jobs::{Spawner, TaskError};
+use tactus_jobs::{SpareTime, Spawner, TaskError};
 
 use crate::os::{self, Event, News};
 use crate::wire::PACKET_BYTES;
@@ -37,6 +37,9 @@ pub(crate) struct Supervisor {
     desk: Arc<Desk>,
     program: os::Program,
     settings: Settings,
+    jobs: Spawner,
+    /// Since the last look.
+    spare: SpareTime,
     /// The background helpers, then the relief.
     seats: Vec<Seat>,
     ledger: Ledger,
@@ -54,7 +57,9 @@ impl Supervisor {
         Self {
             seats: specs.cloned().map(Seat::new).collect(),
             ledger: Ledger::new(ring.clone()),
-            chores: Chores::new(jobs, ring),
+            chores: Chores::new(jobs.clone(), ring),
+            spare: SpareTime::start(&jobs),
+            jobs,
             next_look: None,
             relieved_until: None,
             desk,
@@ -139,5 +144,7 @@ impl Drop for Supervisor {
             let ended = events.drain(..).filter(|event| event.news == News::Exit);
             ended.for_each(|event| self.bury(event.seat));
         }
+        let left = self.seats.iter().filter_map(|seat| seat.helper.as_ref()?.gate_seat);
+        left.for_each(|gate_seat| self.jobs.gate().free_seat(gate_seat));
     }
 }

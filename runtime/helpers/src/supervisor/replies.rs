@@ -3,8 +3,6 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use tactus_platform::lock;
-
 use super::Supervisor;
 use super::helper::{Phase, Try};
 use crate::error::{Failures, quote};
@@ -35,17 +33,23 @@ impl Supervisor {
     }
 
     fn welcome(&mut self, seat: usize) {
-        let terms = Terms::new(&self.seats[seat].spec, self.settings.limits.memory);
+        let (pid, gate) = (self.helper(seat).process.id(), self.jobs.gate().clone());
+        let gate_seat = gate.reserve_seat(pid);
+        let terms = Terms::new(&self.seats[seat].spec, self.settings.limits.memory, gate_seat);
         let helper = self.helper(seat);
-        if let Err(error) = Packet::encode(&Order::Settle(terms)).send(helper.process.link()) {
+        helper.gate_seat = gate_seat;
+        let settle = |file: Option<_>| {
+            Packet::encode(&Order::Settle(terms)).send_with(helper.process.link(), file.as_ref())
+        };
+        if let Err(error) = os::gate_file(&gate).and_then(settle) {
             return self.lose_touch(seat, error);
         }
         helper.discard_output();
         helper.enter(Phase::Free);
-        let pid = helper.process.id();
         self.seats[seat].failed_starts = Failures::default();
-        let mut roster = lock(&self.desk.roster);
-        roster.helpers.iter_mut().for_each(|listed| listed.is_ready |= listed.pid == pid);
+        self.desk.change_roster(|roster| {
+            roster.helpers.iter_mut().for_each(|listed| listed.is_ready |= listed.pid == pid);
+        });
     }
 
     /// The job's result or why it has none; or an error, if the helper itself is at fault.
@@ -80,8 +84,9 @@ impl Supervisor {
         // Before the answer, so that the next call that it prompts finds the helper free.
         self.hand_out(Instant::now());
         let Some(mut job) = job else { return };
+        let is_pressing = seat == self.relief() || job.is_frame_work();
         match result {
-            Ok(arrival) if arrival.is_small() || seat == self.relief() => (job.answer)(Ok(arrival)),
+            Ok(arrival) if arrival.is_small() || is_pressing => (job.answer)(Ok(arrival)),
             Ok(arrival) => self.chores.unpack(job.demand, move || (job.answer)(Ok(arrival))),
             Err(cause) => {
                 job.failures.count(&cause);

@@ -10,8 +10,11 @@ use crate::{Cause, Limits};
 /// The watchdog's deadline is this far off, while any helper is busy.
 pub(super) const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 
-/// A helper is starved after this many looks in a row with under a tenth of a core.
+/// A helper is starved after this many looks in a row with under a tenth of what frames leave a core.
 const LEAN_LOOKS: u32 = 4;
+
+/// Frames that leave less than this share of the machine are themselves why a helper is slow.
+const LEAST_SPARE: f64 = 0.1;
 
 /// How a helper that has not failed is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +47,7 @@ impl Vigil {
         &mut self,
         cpu_time: Duration,
         wants_a_core: impl FnOnce() -> bool,
+        spare: f64,
         limits: &Limits,
     ) -> Result<(), Cause> {
         let Some((first, last)) = &mut self.cpu_times else {
@@ -59,7 +63,8 @@ impl Vigil {
         if is_slow && !is_waiting {
             self.blocked += LOOK_INTERVAL;
         }
-        let is_lean = is_waiting && gained < LOOK_INTERVAL / 10;
+        let is_lean =
+            is_waiting && spare >= LEAST_SPARE && gained < LOOK_INTERVAL.mul_f64(spare / 10.0);
         self.lean_looks = if is_lean { self.lean_looks.saturating_add(1) } else { 0 };
         self.pace = match is_waiting {
             true if self.lean_looks >= LEAN_LOOKS => Pace::Starved,
@@ -83,7 +88,7 @@ mod tests {
         let (mut vigil, earlier_jobs) = (Vigil::default(), Duration::from_secs(3_600));
         for look in 0..1_728_000 {
             let cpu_time = earlier_jobs + gain * look;
-            let verdict = vigil.look(cpu_time, || wants_a_core, &Limits::default());
+            let verdict = vigil.look(cpu_time, || wants_a_core, 1.0, &Limits::default());
             verdict.map_err(|cause| (look, cause))?;
         }
         Ok(vigil.pace)
@@ -92,6 +97,16 @@ mod tests {
     #[test]
     fn a_starved_helper_never_fails() {
         assert_eq!(watch(Duration::ZERO, true), Ok(Pace::Starved));
+    }
+
+    #[test]
+    fn a_helper_that_only_frames_keep_short_is_not_starved() {
+        for (gain, spare) in [(LOOK_INTERVAL / 20, 0.15), (Duration::ZERO, 0.02)] {
+            let mut vigil = Vigil::default();
+            (0..20)
+                .for_each(|at| vigil.look(gain * at, || true, spare, &Limits::default()).unwrap());
+            assert_eq!(vigil.pace, Pace::Slow);
+        }
     }
 
     #[test]

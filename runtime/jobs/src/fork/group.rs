@@ -15,9 +15,9 @@ use std::any::Any;
 use std::cell::UnsafeCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32};
-use std::sync::{Mutex, OnceLock};
 
 use tactus_profiler::Label;
 use tactus_profiler::span::{self, Kind};
@@ -26,7 +26,7 @@ use super::SlotInbox;
 use crate::loops::Posting;
 use crate::pool::Context;
 use crate::protocol::latch::Latch;
-use crate::{Tier, current, lock};
+use crate::{Inbox, Tier, current};
 
 /// What the items of a group mean.
 pub(crate) trait Work: Sync {
@@ -64,7 +64,8 @@ pub(crate) struct Group {
     pub(crate) posting: Posting,
     /// Jobs spawned by threads whose current group was another, and so could not push them.
     pub(super) strays: SlotInbox,
-    panic: Mutex<Option<Box<dyn Any + Send>>>,
+    /// The first panic, if `failed`.
+    panic: Inbox<Box<dyn Any + Send>>,
     /// The record for a group that the same thread opens inside this one.
     inner: OnceLock<Box<Group>>,
 }
@@ -151,7 +152,7 @@ impl Group {
         if self.failed.swap(true, Relaxed) {
             crate::task::discard(payload);
         } else {
-            *lock(&self.panic) = Some(payload);
+            self.panic.push(payload);
         }
     }
 }
@@ -213,7 +214,7 @@ impl<'a, 'p> Fork<'a, 'p> {
         cx.next_group.set(outer.1);
         if group.has_failed() {
             group.failed.store(false, Relaxed);
-            let payload = lock(&group.panic).take();
+            let payload = group.panic.take_all().next();
             panic::resume_unwind(payload.expect("a failed group keeps its panic"));
         }
         result.expect("`offer` returned, since the group did not fail")

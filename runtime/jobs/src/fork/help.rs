@@ -50,9 +50,11 @@ pub(crate) fn help(cx: &Context, lane: Lane, reach: Reach) -> bool {
 /// Whether [`help`] would find work for an idle thread, or for one that waits for `within`.
 pub(crate) fn any_offered(cx: &Context, within: Option<&Group>) -> bool {
     let reach = within.map_or(Reach::Anything, Reach::Within);
-    let wanted = |entry| cx.group_of(entry).is_some_and(|group| reach.covers(group));
+    let lanes = if within.is_some() { &Lane::ALL } else { cx.duty.lanes() };
+    let covers = |group: &Group| reach.covers(group) && lanes.contains(&cx.crew.lane(group.tier()));
+    let wanted = |entry| cx.group_of(entry).is_some_and(covers);
     cx.crew.seats_after(cx.index).any(|seat| {
-        loops::is_offered(cx, seat, reach) || seat.jobs.iter().any(|deque| deque.offers(wanted))
+        loops::is_offered(cx, seat, covers) || seat.jobs.iter().any(|deque| deque.offers(wanted))
     })
 }
 
@@ -114,7 +116,9 @@ impl<'p> Context<'p> {
         });
         let outer = (self.group.replace(Some(group)), self.credit.replace(0));
         // SAFETY: the owner's job outlives its wait, and so every item that `visit` claims.
-        unsafe { current::with_job(group.job(), || self.in_tier(group.tier(), visit)) };
+        let visit =
+            || unsafe { current::with_job(group.job(), || self.in_tier(group.tier(), visit)) };
+        self.in_lane(self.crew.lane(group.tier()), visit);
         self.settle(group);
         self.group.set(outer.0);
         self.credit.set(outer.1);

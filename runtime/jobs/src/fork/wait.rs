@@ -20,7 +20,7 @@ impl<'p> Context<'p> {
     #[inline]
     pub(crate) fn call_for_help(&self, group: &Group) {
         raise(&self.crew.in_demand);
-        self.crew.idle.wake(1);
+        self.crew.wake_one(self.crew.lane(group.tier()));
         // Ordered by the fence in `Idle::wake`, which pairs with the one in `park_in`.
         if self.crew.parked_waiters.load(Relaxed) > 0 {
             // All of them: one that comes may take other work, and passes no word on.

@@ -3,7 +3,6 @@
 use std::any::Any;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::time::{Duration, Instant};
@@ -15,7 +14,7 @@ use super::plan::Strand;
 use super::{Graph, Node};
 use crate::fork::{Fork, Work};
 use crate::pool::{Context, raise};
-use crate::{TaskError, current, lock};
+use crate::{Inbox, TaskError, current};
 
 /// A strand that takes this many times more or less than planned asks for a new plan.
 const SURPRISE_FACTOR: u64 = 3;
@@ -44,10 +43,10 @@ impl<C: ?Sized + Sync> Graph<'_, C> {
                 measure,
                 surprised: AtomicBool::new(false),
                 failed: AtomicBool::new(false),
-                error: Mutex::new(None),
+                errors: Inbox::new(),
             };
             run.launch(cx);
-            let (surprised, error) = (run.surprised.into_inner(), lock(&run.error).take());
+            let (surprised, error) = (run.surprised.into_inner(), run.errors.take_all().next());
             self.plan.runs_since_made = self.plan.runs_since_made.saturating_add(1);
             self.plan.stale |= surprised;
             if measure {
@@ -69,7 +68,7 @@ struct Run<'r, 'a, C: ?Sized> {
     measure: bool,
     surprised: AtomicBool,
     failed: AtomicBool,
-    error: Mutex<Option<TaskError>>,
+    errors: Inbox<TaskError>,
 }
 
 impl<C: ?Sized + Sync> Run<'_, '_, C> {
@@ -154,7 +153,7 @@ impl<C: ?Sized + Sync> Run<'_, '_, C> {
     #[cold]
     fn fail(&self, node: usize, payload: Box<dyn Any + Send>) {
         let error = TaskError::panicked(&self.graph.nodes[node].label, payload);
-        lock(&self.error).get_or_insert(error);
+        self.errors.push(error);
         self.failed.store(true, Relaxed);
         self.cancel_successors(node);
     }

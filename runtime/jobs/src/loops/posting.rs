@@ -125,11 +125,11 @@ fn posted(seat: &Seat) -> impl Iterator<Item = &Group> {
     std::iter::successors(record_at(&seat.posted_loop), |group| record_at(&group.posting.outer))
 }
 
-/// Whether `seat` has a loop to join, besides the one that this thread is in.
-pub(crate) fn is_offered(cx: &Context, seat: &Seat, reach: Reach) -> bool {
+/// Whether `seat` has a `wanted` loop to join, besides the one that this thread is in.
+pub(crate) fn is_offered(cx: &Context, seat: &Seat, wanted: impl Fn(&Group) -> bool) -> bool {
     let is_joined = |group| cx.group.get().is_some_and(|joined| ptr::eq(joined, group));
     posted(seat).filter(|&group| !is_joined(group)).any(|group| {
-        group.posting.read().is_some_and(|(deal, ..)| deal.has_items()) && reach.covers(group)
+        group.posting.read().is_some_and(|(deal, ..)| deal.has_items()) && wanted(group)
     })
 }
 

@@ -39,7 +39,7 @@ pub(super) fn for_blocks<F: Fn(Range<usize>) + Sync>(len: usize, body: F) {
         // The closure's type tells apart the callers of a wrapper that has one source line.
         let kind = std::any::type_name::<F>().as_ptr().addr().rotate_left(32);
         let site = cx.private.costs.site(ptr::from_ref(label.location).addr() ^ kind);
-        let trusted = site.use_trust(cx.pool.gate.state());
+        let trusted = site.use_trust(cx.pool.frames.state());
         if trusted && site.item_nanos().is_some_and(|nanos| nanos * (len as f32) < WORTH_SHARING) {
             body(0..len);
         } else {
@@ -66,7 +66,7 @@ impl Call<'_, '_> {
         if total < WORTH_SHARING {
             return self.run_alone(len, WORTH_SHARING);
         }
-        let frame = cx.pool.gate.state();
+        let frame = cx.pool.frames.state();
         let wake = total >= self.worth_waking()
             || cx.private.costs.small_loops_add_up(
                 frame,
@@ -97,7 +97,7 @@ impl Call<'_, '_> {
             let elapsed = started.elapsed().as_nanos() as f32;
             let item_nanos = elapsed / done as f32;
             if done == len {
-                return self.site.record(self.cx.pool.gate.state(), item_nanos);
+                return self.site.record(self.cx.pool.frames.state(), item_nanos);
             } else if elapsed > limit {
                 let wake = item_nanos * (len - done) as f32 >= self.worth_waking();
                 return self.share(done..len, Some(item_nanos), wake);
@@ -138,7 +138,7 @@ impl Call<'_, '_> {
         if let Some(started) = started.filter(|_| own_grains > 0) {
             let elapsed = started.elapsed().as_nanos() as f32;
             let working = (elapsed - SHARING_OVERHEAD).max(elapsed / 4.0);
-            self.site.record(cx.pool.gate.state(), working / (own_grains * grain) as f32);
+            self.site.record(cx.pool.frames.state(), working / (own_grains * grain) as f32);
         }
     }
 }

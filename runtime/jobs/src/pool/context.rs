@@ -7,9 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use tactus_platform::gate::{self, Claimant, Rank};
+
 use super::crew::Private;
 use super::pace::Pace;
-use super::{Crew, Pool, PoolRef, Seat, raise};
+use super::{Crew, Lane, Pool, PoolRef, Seat, raise};
 use crate::Tier;
 use crate::fork::Group;
 use crate::protocol::deque::Deque;
@@ -22,12 +24,31 @@ thread_local! {
 
 static NO_SEAT: AtomicBool = AtomicBool::new(false);
 
+/// Which of its crew's work a thread takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Duty {
+    AnyWork,
+    /// Only the urgent lane.
+    UrgentWork,
+    /// Any work, while the other background threads are starved.
+    Relief,
+}
+
+impl Duty {
+    pub(crate) fn lanes(self) -> &'static [Lane] {
+        if self == Self::UrgentWork { &[Lane::Urgent] } else { &Lane::ALL }
+    }
+}
+
 pub(crate) struct Context<'p> {
     pub(crate) pool: &'p Arc<Pool>,
     pub(crate) crew: &'p Crew,
     pub(crate) index: usize,
     pub(crate) seat: &'p Seat,
     pub(crate) private: &'p Private,
+    pub(crate) duty: Duty,
+    /// A frame thread claims its core for all of its work, and a background thread for urgent work.
+    pub(super) claimant: Option<Claimant<'p>>,
     /// A join is published only while the deque is shorter than this.
     pub(crate) join_limit: usize,
     tier: Cell<Tier>,
@@ -95,7 +116,7 @@ impl<'p> Context<'p> {
 
     #[cold]
     fn alone<R>(body: impl FnOnce(&Context<'_>) -> R) -> R {
-        let empty_pool = || Arc::new(Pool::new(Crew::frame(0, 0), Crew::background(0)));
+        let empty_pool = || Arc::new(Pool::new(Crew::frame(0, 0), Crew::background(0, 0)));
         thread_local!(static SPARE: Cell<Option<Arc<Pool>>> = const { Cell::new(None) });
         let pool = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(empty_pool);
         let private = pool.frame.seats[0].occupy().expect("a spare pool is not in use");
@@ -136,7 +157,46 @@ impl<'p> Context<'p> {
 
     /// Whether this is a worker or a background thread, and not an outside thread or the relief.
     pub(crate) fn is_pool_thread(&self) -> bool {
-        (self.crew.first_thread..self.crew.width()).contains(&self.index)
+        (self.crew.first_thread..self.crew.width() + self.crew.urgent_threads).contains(&self.index)
+    }
+
+    /// Runs `work` that was taken from `lane`.
+    #[inline]
+    pub(crate) fn in_lane<R>(&self, lane: Lane, work: impl FnOnce() -> R) -> R {
+        if !self.is_background_thread() {
+            return work();
+        }
+        let had_claim = self.claimant.as_ref().is_some_and(Claimant::has_claim);
+        let _restore = OnExit(|had_claim| self.note_urgency(had_claim), had_claim);
+        self.note_urgency(lane == Lane::Urgent);
+        work()
+    }
+
+    /// On a background thread, has other background work give way to this thread's, or no longer.
+    #[inline]
+    pub(crate) fn note_urgency(&self, is_urgent: bool) {
+        match &self.claimant {
+            Some(claimant) if is_urgent && claimant.has_claim() => claimant.follow(),
+            Some(claimant) if is_urgent => claimant.claim(),
+            Some(claimant) => claimant.give_up(),
+            None => {}
+        }
+    }
+
+    /// Lets other threads have this core while `park` blocks.
+    pub(super) fn while_parked(cx: Option<&Self>, park: impl FnOnce()) {
+        gate::Seat::while_parked(|| match cx.and_then(|cx| cx.claimant.as_ref()) {
+            Some(claimant) => claimant.while_parked(park),
+            None => park(),
+        });
+    }
+
+    /// Keeps this core for a lock's holder while `wait` blocks on that lock.
+    pub(super) fn while_locked_out(cx: Option<&Self>, wait: impl FnOnce()) {
+        gate::Seat::while_parked(|| match cx.and_then(|cx| cx.claimant.as_ref()) {
+            Some(claimant) => claimant.while_locked_out(wait),
+            None => wait(),
+        });
     }
 
     /// Whether this background thread gets so little time that it should leave work to the relief.
@@ -148,8 +208,7 @@ impl<'p> Context<'p> {
     /// When that ends.
     #[inline]
     pub(crate) fn relieved_until(&self) -> Option<Instant> {
-        (self.is_background_thread() && self.is_pool_thread())
-            .then(|| self.pool.relief.shift.end())?
+        self.seat.relieved.end()
     }
 
     /// Ends the timed stretch of work, if there is one, and starts another at `next`.
@@ -171,7 +230,17 @@ fn seat_thread<R>(
     let seat = &crew.seats[index];
     // A thread that is recorded divides its work even when alone, so that the trace shows how.
     let divides_work = crew.width() > 1 || tactus_profiler::span::is_recorded();
+    let (duty, slot, rank) = match index.checked_sub(crew.width()) {
+        _ if ptr::eq(crew, &pool.frame) => (Duty::AnyWork, index, Rank::Frame),
+        None => (Duty::AnyWork, pool.frame.seats.len() + index, Rank::Urgent),
+        Some(extra) => {
+            let duty = if extra < crew.urgent_threads { Duty::UrgentWork } else { Duty::Relief };
+            (duty, pool.frame.seats.len() + index, Rank::Urgent)
+        }
+    };
     let cx = Context {
+        duty,
+        claimant: pool.gate.as_ref().map(|gate| gate.claimant(slot, rank)),
         pool,
         crew,
         index,

@@ -3,12 +3,13 @@
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, OnceLock, TryLockError};
-use std::time::Instant;
+use std::sync::{MutexGuard, OnceLock};
+use std::time::{Duration, Instant};
 
 use crossbeam_utils::CachePadded;
-use tactus_platform::{Spin, ThreadPlan};
+use tactus_platform::{Mutex, Spin, ThreadPlan};
 
+use super::relief::Shift;
 use super::slow::SlowCores;
 use super::{FrameState, WakeCost};
 use crate::Tier;
@@ -48,6 +49,8 @@ pub(crate) struct Seat {
     pub(crate) returned_slots: CachePadded<ReturnedSlots>,
     /// A statistic that orders nothing.
     pub(crate) busy_nanos: CachePadded<AtomicU64>,
+    /// While it lasts, this seat's background thread leaves work to the relief.
+    pub(super) relieved: Shift,
     /// Whoever holds this lock occupies the seat, and owns its deques. Nobody waits for it.
     private: Mutex<Private>,
 }
@@ -61,16 +64,14 @@ pub(crate) struct Private {
     pub(crate) closed_frame: Cell<Option<Instant>>,
     /// The last gap between frames in which the occupant parked without spinning.
     pub(super) rested_in: Cell<FrameState>,
+    /// Work has lately come so soon that spinning for it is worth while.
+    pub(super) gaps_are_short: Cell<bool>,
 }
 
 impl Seat {
     pub(super) fn occupy(&self) -> Option<MutexGuard<'_, Private>> {
-        match self.private.try_lock() {
-            Ok(private) => Some(private),
-            // A panic that passed through an occupant had waited for all of its work first.
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => None,
-        }
+        // A panic that passed through an occupant had waited for all of its work first.
+        self.private.try_lock()
     }
 }
 
@@ -82,6 +83,9 @@ pub(crate) struct Crew {
     /// The seat of the first of those threads.
     pub(crate) first_thread: usize,
     pub(crate) idle: Idle,
+    /// The threads, after the others' seats, that take only the urgent lane.
+    pub(crate) urgent_threads: usize,
+    pub(crate) urgent_idle: Idle,
     /// Tasks from threads outside this crew, by lane.
     pub(crate) inboxes: [CachePadded<TaskInbox>; 2],
     /// The lowest tier that takes the urgent lane.
@@ -112,8 +116,13 @@ impl Crew {
     }
 
     /// It has one more seat, for the relief thread.
-    pub(crate) fn background(threads: usize) -> Self {
-        Self { seats_used: AtomicUsize::new(threads + 1), ..Self::new(0, threads, 1, Tier::Normal) }
+    pub(crate) fn background(threads: usize, urgent_threads: usize) -> Self {
+        Self {
+            seats_used: AtomicUsize::new(threads + urgent_threads + 1),
+            urgent_threads,
+            urgent_idle: Idle::new(urgent_threads),
+            ..Self::new(0, threads, urgent_threads + 1, Tier::Normal)
+        }
     }
 
     fn new(first_thread: usize, threads: usize, guests: usize, urgent_tier: Tier) -> Self {
@@ -122,6 +131,8 @@ impl Crew {
             threads,
             first_thread,
             idle: Idle::new(threads),
+            urgent_threads: 0,
+            urgent_idle: Idle::new(0),
             inboxes: Default::default(),
             urgent_tier,
             seats_used: AtomicUsize::new(first_thread + threads),
@@ -143,6 +154,37 @@ impl Crew {
     #[inline]
     pub(crate) fn lane(&self, tier: Tier) -> Lane {
         if tier >= self.urgent_tier { Lane::Urgent } else { Lane::Other }
+    }
+
+    /// Wakes a thread for work that the caller has just published in `lane`. It always fences.
+    #[inline]
+    pub(crate) fn wake_one(&self, lane: Lane) {
+        self.idle.wake(1);
+        if self.urgent_threads > 0 && lane == Lane::Urgent {
+            self.urgent_idle.wake(1);
+        }
+    }
+
+    pub(super) fn wake_all(&self) {
+        self.idle.wake(usize::MAX);
+        self.urgent_idle.wake(usize::MAX);
+    }
+
+    /// Where the pool's thread in seat `index` parks, and its number there.
+    pub(super) fn parking(&self, index: usize) -> (&Idle, usize) {
+        match index.checked_sub(self.width()) {
+            Some(number) => (&self.urgent_idle, number),
+            None => (&self.idle, index - self.first_thread),
+        }
+    }
+
+    pub(crate) fn busy_time(&self) -> Duration {
+        Duration::from_nanos(self.seats.iter().map(|seat| seat.busy_nanos.load(Relaxed)).sum())
+    }
+
+    /// A number that changes whenever one of its threads takes a task.
+    pub(crate) fn tasks_taken(&self) -> u64 {
+        self.seats.iter().flat_map(|seat| &seat.tasks).map(Deque::taken).fold(0, u64::wrapping_add)
     }
 
     /// The seats that may hold work, from the one after `index`, so that thieves spread out.

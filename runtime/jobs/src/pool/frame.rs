@@ -12,7 +12,13 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn run_frame<R>(&self, label: Label, body: impl FnOnce() -> R) -> R {
         let pool = &**self.pool;
-        pool.gate.open_frame();
+        pool.frames.open();
+        // A worker that opens a frame has claimed its core already.
+        let claimant =
+            self.claimant.as_ref().filter(|it| !it.has_claim() && !self.is_background_thread());
+        if let Some(claimant) = claimant {
+            claimant.claim();
+        }
         if pool.frame.in_demand.load(Relaxed) {
             pool.frame.in_demand.store(false, Relaxed);
             pool.frame.idle.wake(usize::from(pool.spins_through_frames()));
@@ -20,10 +26,15 @@ impl Context<'_> {
         let (opened, timed_already) = (Instant::now(), self.busy_since.get().is_some());
         self.busy_since.set(self.busy_since.get().or(Some(opened)));
         if let Some(closed) = self.private.closed_frame.get() {
-            pool.gate.note_gap(opened - closed);
+            pool.frames.note_gap(opened - closed);
         }
         let close = |()| {
-            pool.gate.close_frame();
+            pool.frames.close();
+            if let Some(claimant) = claimant {
+                claimant.give_up();
+            }
+            // So each frame grants progress, even if the next opens at once.
+            pool.release_held();
             let closed = Instant::now();
             self.count_busy(closed, timed_already.then_some(closed));
             self.private.closed_frame.set(Some(closed));

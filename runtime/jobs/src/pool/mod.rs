@@ -3,10 +3,11 @@
 mod context;
 mod crew;
 mod frame;
-mod gate;
+mod frame_state;
 mod pace;
 mod relief;
 mod slow;
+mod spare;
 mod spin;
 mod wake;
 pub(crate) mod worker;
@@ -18,23 +19,29 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 
-pub(crate) use context::{Context, OnExit};
+pub(crate) use context::{Context, Duty, OnExit};
 pub(crate) use crew::{Crew, Lane, Seat, raise};
 use crossbeam_utils::CachePadded;
-pub(crate) use gate::{FrameState, Gate};
+pub(crate) use frame_state::{FrameState, Frames};
+pub use spare::SpareTime;
 pub(crate) use spin::{Patience, Spinner};
 use tactus_platform::Spin;
+use tactus_platform::gate::Gate;
 use wake::WakeCost;
 
 use crate::Tier;
+use crate::service::Service;
 use crate::task::DueTasks;
 
 pub(crate) struct Pool {
     /// The coordinator, the workers and any guests.
     pub(crate) frame: Crew,
-    /// The background threads and their relief.
+    /// The background threads, the urgent ones and the relief.
     pub(crate) background: Crew,
-    pub(crate) gate: Gate,
+    pub(crate) frames: Frames,
+    /// A thread that works alone has none.
+    pub(crate) gate: Option<Arc<Gate>>,
+    pub(crate) service: Service,
     pub(crate) relief: relief::Relief,
     pub(crate) due: CachePadded<DueTasks>,
     pub(crate) frame_log: crate::frame::FrameLog,
@@ -85,23 +92,31 @@ impl Deref for PoolRef {
 
 impl Pool {
     pub(crate) fn new(frame: Crew, background: Crew) -> Self {
-        let (gate, relief, due, coordinator, thread_names, cores, stopping) = Default::default();
-        let frame_log = Default::default();
         Self {
             frame,
             background,
-            gate,
-            relief,
-            due,
-            frame_log,
-            coordinator,
-            thread_names,
-            cores,
-            stopping,
+            frames: Frames::default(),
+            gate: None,
+            service: Service::default(),
+            relief: Default::default(),
+            due: Default::default(),
+            frame_log: Default::default(),
+            coordinator: OnceLock::new(),
+            thread_names: Vec::new(),
+            cores: 0,
+            stopping: AtomicBool::new(false),
         }
     }
 
-    /// The crew that runs tasks of `tier`. With no workers, the background threads run them all.
+    /// Lets the background threads that are held at a checkpoint run on to their next.
+    #[inline]
+    pub(crate) fn release_held(&self) {
+        if let Some(gate) = &self.gate {
+            gate.release();
+        }
+    }
+
+    /// The crew for tasks that are made in `tier`. With no workers, the background threads run them all.
     #[inline]
     pub(crate) fn crew_for(&self, tier: Tier) -> &Crew {
         if tier > Tier::Background && self.frame.threads > 0 {
@@ -116,7 +131,7 @@ impl Pool {
         self.frame.width() > self.cores
     }
 
-    /// Whether idle frame threads stay awake while a frame is open.
+    /// Whether idle frame threads may stay awake through the short gaps of a frame.
     pub(crate) fn spins_through_frames(&self) -> bool {
         self.frame.spin == Spin::Frame && !self.is_crowded()
     }
@@ -157,9 +172,10 @@ impl Pool {
     /// Makes every thread leave once its current job is done.
     pub(crate) fn stop(&self) {
         self.stopping.store(true, Relaxed);
-        self.gate.release();
+        self.release_held();
         self.relief.stop();
-        self.crews().iter().for_each(|crew| crew.idle.wake(usize::MAX));
-        self.due.clear();
+        self.service.stop();
+        self.crews().iter().for_each(|crew| crew.wake_all());
+        self.due.close();
     }
 }

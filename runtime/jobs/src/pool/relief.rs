@@ -2,8 +2,8 @@
 //!
 //! A thread cannot leave idle priority, so the work has to move. One more background thread, at a
 //! priority that always gets a share, watches the others' CPU time while they have work. If they
-//! are starved it takes over their queue for a while. It obeys checkpoints as they do, so unlike a
-//! frame worker it can take a long job and still cost the frame nothing.
+//! are starved it takes over their queue for a while. It gives way at the gate as they do, so unlike
+//! a frame worker it can take a long job and still cost the frame nothing.
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, fence};
@@ -11,13 +11,15 @@ use std::time::{Duration, Instant};
 
 use tactus_platform::{Parker, Thread};
 
-use super::{Context, Crew, worker};
+use super::{Context, Crew, Lane, SpareTime, worker};
 use crate::task;
 
 /// How long the background threads are observed.
 const WINDOW: Duration = Duration::from_millis(200);
-/// They are starved if they had work, yet less CPU time than this between them in a window.
-const FAIR_SHARE: Duration = Duration::from_millis(10);
+/// A thread is starved if it had work, yet less than this share of the time that frames left a core.
+const FAIR_SHARE: f64 = 0.025;
+/// Frames that leave less than this are themselves why background work is slow.
+const LEAST_SPARE: f64 = 0.1;
 /// How long it stands in for them before they get another chance.
 const SHIFT: Duration = Duration::from_secs(2);
 
@@ -26,12 +28,11 @@ pub(crate) struct Relief {
     parker: Parker,
     /// It waits for new work. As in `Idle`, it stores this, fences and looks once more.
     listening: AtomicBool,
-    pub(super) shift: Shift,
 }
 
-/// The time for which the other background threads leave work to the relief. It ends by the clock,
-/// since the relief may be inside a job that never returns.
-pub(super) struct Shift {
+/// The time for which a background thread leaves work to the relief. It ends by the clock, since the
+/// relief may be inside a job that never returns.
+pub(crate) struct Shift {
     origin: Instant,
     /// Nanoseconds from `origin`, or zero between shifts. It guards no data.
     end: AtomicU64,
@@ -75,56 +76,85 @@ impl Relief {
         self.parker.unpark();
     }
 
+    /// `others` are the threads in the seats before its own.
     pub(crate) fn run(&self, cx: &Context, others: &[Thread]) {
-        let cpu_time = || others.iter().filter_map(Thread::cpu_time).sum::<Duration>();
-        let have_work = || !cx.crew.idle.all_parked() || task::any_queued(cx);
+        let have_work = || (0..others.len()).any(|seat| is_busy(cx.crew, seat)) || any_queued(cx);
         while !cx.pool.is_stopping() {
-            self.listen(None, have_work);
-            let (before, deadline) = (cpu_time(), Instant::now() + WINDOW);
-            while !cx.pool.is_stopping() && self.parker.park(Some(deadline)) {}
+            self.listen(cx, None, have_work);
+            let mut starved = self.find_starved(cx, others, WINDOW);
             // A brief job at the window's end leaves little CPU time too, so look twice.
-            if have_work()
-                && cpu_time().saturating_sub(before) < FAIR_SHARE
-                && self.is_stuck(cx, &cpu_time)
-            {
-                self.stand_in(cx);
+            if !starved.is_empty() {
+                let again = self.find_starved(cx, others, WINDOW / 4);
+                starved.retain(|seat| again.contains(seat));
+            }
+            if !starved.is_empty() {
+                self.stand_in(cx, &starved);
             }
         }
     }
 
-    /// Whether work is still waiting, with little CPU time spent on it, a moment later.
-    fn is_stuck(&self, cx: &Context, cpu_time: &impl Fn() -> Duration) -> bool {
-        let (before, deadline) = (cpu_time(), Instant::now() + WINDOW / 4);
-        while !cx.pool.is_stopping() && self.parker.park(Some(deadline)) {}
-        !cx.crew.idle.all_parked() && cpu_time().saturating_sub(before) < FAIR_SHARE / 4
+    /// The seats of the threads that should leave work to the relief, as seen over `window`.
+    fn find_starved(&self, cx: &Context, others: &[Thread], window: Duration) -> Vec<usize> {
+        let cpu_times = || others.iter().map(|thread| thread.cpu_time().unwrap_or_default());
+        let (before, spare) = (Vec::from_iter(cpu_times()), SpareTime::of(cx.pool));
+        let deadline = Instant::now() + window;
+        Context::while_parked(Some(cx), || {
+            while !cx.pool.is_stopping() && self.parker.park(Some(deadline)) {}
+        });
+        let spare = spare.share(cx.pool);
+        let share =
+            |(now, before): (Duration, _)| now.saturating_sub(before).div_duration_f64(window);
+        let shares: Vec<_> = cpu_times().zip(before).map(share).collect();
+        let is_lean = |&seat: &usize| is_busy(cx.crew, seat) && shares[seat] < FAIR_SHARE * spare;
+        let lean: Vec<_> = (0..others.len()).filter(is_lean).collect();
+        let total: f64 = shares.iter().sum();
+        if lean.is_empty() || spare < LEAST_SPARE {
+            Vec::new()
+        } else if total < 2.0 * FAIR_SHARE * spare {
+            // A thread that has no work yet would starve with it too.
+            (0..others.len()).collect()
+        } else {
+            // One that is blocked, or gives way to urgent work, does not lack a core.
+            lean.into_iter().filter(|&seat| others[seat].is_blocked() == Some(false)).collect()
+        }
     }
 
-    fn stand_in(&self, cx: &Context) {
-        tactus_profiler::message("the background threads are starved, so the relief takes over");
-        self.begin_shift(cx.crew, SHIFT);
-        while let Some(until) = self.shift.end().filter(|_| !cx.pool.is_stopping()) {
+    fn stand_in(&self, cx: &Context, starved: &[usize]) {
+        tactus_profiler::message("background threads are starved, so the relief takes over");
+        begin_shift(cx.crew, starved, SHIFT);
+        let shift = &cx.crew.seats[starved[0]].relieved;
+        while let Some(until) = shift.end().filter(|_| !cx.pool.is_stopping()) {
             if !worker::run_something(cx) {
-                self.listen(Some(until), || task::any_queued(cx));
+                self.listen(cx, Some(until), || any_queued(cx));
             }
         }
     }
 
-    fn begin_shift(&self, others: &Crew, length: Duration) {
-        self.shift.begin(length);
-        // Each parks again until the shift's end, since any of them may be needed then.
-        others.idle.wake(usize::MAX);
-    }
-
-    fn listen(&self, deadline: Option<Instant>, has_work: impl FnOnce() -> bool) {
+    fn listen(&self, cx: &Context, deadline: Option<Instant>, has_work: impl FnOnce() -> bool) {
         self.listening.store(true, Relaxed);
         // Pairs with the fence before `alert`.
         fence(SeqCst);
         if !has_work() {
             let _zone = tactus_profiler::span::park("parked");
-            self.parker.park(deadline);
+            Context::while_parked(Some(cx), || _ = self.parker.park(deadline));
         }
         self.listening.store(false, Relaxed);
     }
+}
+
+fn any_queued(cx: &Context) -> bool {
+    task::any_queued(cx, &Lane::ALL)
+}
+
+fn is_busy(crew: &Crew, seat: usize) -> bool {
+    let (idle, number) = crew.parking(seat);
+    !idle.is_parked(number)
+}
+
+fn begin_shift(crew: &Crew, starved: &[usize], length: Duration) {
+    starved.iter().for_each(|&seat| crew.seats[seat].relieved.begin(length));
+    // Each parks again until the shift's end, since any of them may be needed then.
+    crew.wake_all();
 }
 
 #[cfg(test)]
@@ -144,11 +174,11 @@ mod tests {
             .iter_mut()
             .for_each(|spec| (spec.priority, spec.cpus) = (Priority::Normal, None));
         let (jobs, (sender, ran)) = (Jobs::start(&plan).unwrap(), mpsc::channel());
-        let (relief, others) = (&jobs.pool().relief, &jobs.pool().background);
+        let others = &jobs.pool().background;
         while !others.idle.all_parked() {
             std::thread::yield_now();
         }
-        relief.begin_shift(others, Duration::from_millis(100));
+        begin_shift(others, &[0, 1], Duration::from_millis(100));
         drop(jobs.run(Tier::Background, "queued", move || sender.send(())));
         // The thread that was woken for it is kept busy past the shift's end.
         let first = jobs.on_thread(&plan.background[0].name).unwrap();

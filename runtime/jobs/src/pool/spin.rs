@@ -7,8 +7,9 @@ use tactus_platform::{Spin, take_wake_latency};
 
 use super::{Context, FrameState, WakeCost};
 
-/// Bridges the serial stretches of a frame, yet frees the core during one that has stalled.
-const FRAME_SPIN: Duration = Duration::from_millis(4);
+/// The longest gap in a frame that is spun through. Any longer, and other threads want the core
+/// more than the frame wants to save one wake.
+const SHORT_GAP: Duration = Duration::from_micros(200);
 /// Reading the clock costs more than looking for work.
 const ROUNDS_PER_CLOCK_READ: u32 = 16;
 /// Backoff stops here, which bounds how late a spinner notices work.
@@ -18,6 +19,8 @@ const MOST_PAUSES: u32 = 8;
 pub(crate) enum Patience {
     /// What the thread waits for may need this very core.
     Brief,
+    /// As `Brief`, for a lock, whose holder should get this core.
+    ForLock,
     /// More frame work is likely for as long as a frame is open.
     WhileFrameOpen,
 }
@@ -45,14 +48,25 @@ impl Spinner {
         if self.rounds.is_multiple_of(ROUNDS_PER_CLOCK_READ) && self.is_out_of_patience(cx) {
             // An earlier wait may have left one.
             take_wake_latency();
-            park();
+            match self.patience {
+                Patience::ForLock => Context::while_locked_out(cx, park),
+                _ => Context::while_parked(cx, park),
+            }
+            if let Some(cx) = cx.filter(|_| self.patience == Patience::WhileFrameOpen) {
+                let is_short = |(since, frame): (Instant, FrameState)| {
+                    frame.is_open().then(|| since.elapsed() < SHORT_GAP)
+                };
+                let known = &cx.private.gaps_are_short;
+                known.set(self.since.and_then(is_short).unwrap_or(known.get()));
+            }
             // A thread that may have had to wait for a core says nothing about the wake itself.
             let has_core = |cx: &&Context| !cx.is_background_thread() && !cx.pool.is_crowded();
             if let Some((cx, latency)) = cx.filter(has_core).zip(take_wake_latency()) {
                 cx.pool.frame.wake.observe(latency);
             }
-            cx.filter(|cx| cx.busy_since.get().is_some())
-                .inspect(|cx| cx.busy_since.set(Some(Instant::now())));
+            if let Some(cx) = cx.filter(|cx| cx.busy_since.get().is_some()) {
+                cx.busy_since.set(Some(Instant::now()));
+            }
             *self = Self::new(self.patience);
         }
     }
@@ -60,12 +74,16 @@ impl Spinner {
     fn is_out_of_patience(&mut self, cx: Option<&Context>) -> bool {
         let now = Instant::now();
         self.note_idle(cx, now);
-        let frame = cx.map_or(FrameState::default(), |cx| cx.pool.gate.state());
+        if let Some(claimant) = cx.and_then(|cx| cx.claimant.as_ref()) {
+            claimant.follow();
+        }
+        let frame = cx.map_or(FrameState::default(), |cx| cx.pool.frames.state());
         let patient = self.patience == Patience::WhileFrameOpen
             && cx.is_some_and(|cx| cx.pool.spins_through_frames() && !cx.is_background_thread());
         // The first idleness after a paced frame has closed will last until the next one opens.
-        let rests =
-            |cx: &Context| cx.pool.gate.is_paced() && cx.private.rested_in.replace(frame) != frame;
+        let rests = |cx: &Context| {
+            cx.pool.frames.are_paced() && cx.private.rested_in.replace(frame) != frame
+        };
         if patient && !frame.is_open() && cx.is_some_and(rests) {
             return true;
         }
@@ -73,7 +91,9 @@ impl Spinner {
             Some((since, seen)) if seen == frame || !patient => since,
             _ => self.since.insert((now, frame)).0,
         };
-        now - since >= if patient && frame.is_open() { FRAME_SPIN } else { brief_spin(cx) }
+        let bridges =
+            patient && frame.is_open() && cx.is_some_and(|cx| cx.private.gaps_are_short.get());
+        now - since >= brief_spin(cx).max(if bridges { SHORT_GAP } else { Duration::ZERO })
     }
 
     /// Keeps the idle stretch up to `now` out of the thread's busy time.

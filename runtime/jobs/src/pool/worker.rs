@@ -7,7 +7,7 @@ use std::time::Instant;
 use tactus_platform::Thread;
 use tactus_profiler::span;
 
-use super::{Context, Lane, Patience, Spinner, raise};
+use super::{Context, Duty, Lane, Patience, Spinner, raise};
 use crate::fork::{self, Reach};
 use crate::task::{self, Haste};
 
@@ -16,6 +16,9 @@ pub(crate) const WAKE_FAN_OUT: usize = 2;
 
 pub(crate) fn run(cx: &Context, thread: &Thread) {
     cx.busy_since.set(Some(Instant::now()));
+    if let Some(claimant) = cx.claimant.as_ref().filter(|_| !cx.is_background_thread()) {
+        claimant.claim();
+    }
     let mut spinner = Spinner::new(Patience::WhileFrameOpen);
     while !cx.pool.is_stopping() {
         // Both get a turn, so that a bound task which keeps waking itself starves nothing.
@@ -36,22 +39,18 @@ fn park(cx: &Context, thread: &Thread) {
         cx.end_search();
     }
     let relieved = cx.relieved_until();
-    let was_woken = cx.crew.idle.park(cx.index - cx.crew.first_thread, relieved, || {
+    let (idle, number) = cx.crew.parking(cx.index);
+    let was_woken = idle.park(number, relieved, || {
         cx.pool.is_stopping()
             || !cx.seat.bound_inbox.is_empty()
             || cx.relieved_until() != relieved
             || (relieved.is_none() && any_shared_work(cx))
     });
     cx.is_searching.set(was_woken);
-    // Threads that park within a frame would wake one another without end.
-    let stays_up = !cx.is_background_thread() && cx.pool.spins_through_frames();
-    if was_woken && stays_up && cx.pool.gate.state().is_open() {
-        cx.crew.idle.wake(WAKE_FAN_OUT);
-    }
 }
 
 fn any_shared_work(cx: &Context) -> bool {
-    task::any_queued(cx) || fork::any_offered(cx, None)
+    task::any_queued(cx, cx.duty.lanes()) || fork::any_offered(cx, None)
 }
 
 impl Context<'_> {
@@ -67,7 +66,7 @@ impl Context<'_> {
     #[cold]
     fn end_search_now(&self) {
         self.is_searching.set(false);
-        self.crew.idle.end_search(|| !self.is_starved() && any_shared_work(self));
+        self.crew.parking(self.index).0.end_search(|| !self.is_starved() && any_shared_work(self));
     }
 }
 
@@ -77,8 +76,12 @@ pub(super) fn run_something(cx: &Context) -> bool {
     {
         return true;
     }
-    // With no workers this thread must stay free for frame-tier tasks until it has a job in hand.
-    if cx.pool.frame.threads > 0 {
+    if cx.duty == Duty::UrgentWork {
+        return false;
+    }
+    // Ordinary work does not start on a core that is claimed. With no workers, this thread must stay
+    // free for frame-tier tasks until it has a job in hand.
+    if cx.is_background_thread() && cx.pool.frame.threads > 0 && any_shared_work(cx) {
         task::checkpoint();
     }
     fork::help(cx, Lane::Other, Reach::Anything) || task::run_queued(cx, Lane::Other, Haste::Paced)
@@ -87,7 +90,7 @@ pub(super) fn run_something(cx: &Context) -> bool {
 /// A hint, cheap enough for every job boundary: whether something may outrank work in `lane`.
 #[inline]
 pub(crate) fn may_be_outranked(cx: &Context, lane: Lane) -> bool {
-    cx.crew.urgent_task.load(Relaxed) || (lane == Lane::Other && cx.pool.gate.state().is_open())
+    cx.crew.urgent_task.load(Relaxed) || (lane == Lane::Other && cx.pool.frames.state().is_open())
 }
 
 /// Runs all that outranks work in `lane`. Only for a thread that is inside no job.

@@ -102,6 +102,11 @@ impl Idle {
         self.parked.iter().any(|word| word.load(Relaxed) != 0)
     }
 
+    /// A hint.
+    pub(crate) fn is_parked(&self, worker: usize) -> bool {
+        self.parked[worker / 64].load(Relaxed) >> (worker % 64) & 1 == 1
+    }
+
     /// A hint: whether nobody is awake to notice new work.
     #[inline]
     pub(crate) fn all_parked(&self) -> bool {

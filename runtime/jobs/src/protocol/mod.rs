@@ -5,6 +5,7 @@ pub(crate) mod deque;
 pub(crate) mod idle;
 pub(crate) mod inbox;
 pub(crate) mod latch;
+pub(crate) mod list;
 pub(crate) mod shares;
 mod sync;
 pub(crate) mod tally;

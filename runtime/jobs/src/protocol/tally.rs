@@ -1,22 +1,27 @@
-//! A count, with a list of those who wait for it to reach zero.
+//! A count that falls to zero once, with a list of those who wait for that.
 //!
-//! The count leaves and reaches zero only under the list's lock. So a waiter is released by the
-//! first zero after it arrived, even if the count rises again at once, and by no earlier one. Any
-//! other decrement takes no lock.
+//! It never rises from zero, so each stretch of work has a tally of its own. A waiter joins the list
+//! and then reads the count with an exchange. Whoever takes the last unit empties the list. One of
+//! the two must see the other's write.
 
-use std::sync::PoisonError;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
-use super::sync::{AtomicUsize, Mutex};
+use super::list::List;
+use super::sync::AtomicUsize;
 
-pub(crate) struct Tally<Waiters> {
+/// No count passes this, so that none can wrap round.
+const MOST_UNITS: usize = isize::MAX as usize;
+
+pub(crate) struct Tally<Waiter> {
     count: AtomicUsize,
-    waiters: Mutex<Waiters>,
+    /// Each thread that is told of the end empties this.
+    pub(crate) waiters: List<Waiter>,
 }
 
-impl<Waiters> Tally<Waiters> {
-    pub(crate) fn new(waiters: Waiters) -> Self {
-        Self { count: AtomicUsize::new(0), waiters: Mutex::new(waiters) }
+impl<Waiter: Clone> Tally<Waiter> {
+    pub(crate) fn new(units: usize) -> Self {
+        assert!(units <= MOST_UNITS, "a counter overflowed");
+        Self { count: AtomicUsize::new(units), waiters: List::default() }
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -24,39 +29,28 @@ impl<Waiters> Tally<Waiters> {
         self.count.load(Acquire)
     }
 
-    /// Calls `body` under the lock, during which the count neither leaves nor reaches zero but
-    /// through the [`Locked`] that it is given.
-    pub(crate) fn locked<R>(&self, body: impl FnOnce(Locked<'_>, &mut Waiters) -> R) -> R {
-        body(Locked(&self.count), &mut self.waiters.lock().unwrap_or_else(PoisonError::into_inner))
+    /// Adds `units`, unless the tally has ended.
+    pub(crate) fn try_raise(&self, units: usize) -> bool {
+        let raised = |count: usize| {
+            assert!(units <= MOST_UNITS - count, "a counter overflowed");
+            (count > 0).then_some(count + units)
+        };
+        // The work that the units stand for is published afterwards. A failure pairs with the
+        // decrements, so that whoever waits for the next tally sees this one's work too.
+        self.count.fetch_update(Relaxed, Acquire, raised).is_ok()
     }
 
-    /// Takes away one unit, and calls `at_zero` under the lock if it was the last.
-    pub(crate) fn lower<R>(&self, at_zero: impl FnOnce(&mut Waiters) -> R) -> Option<R> {
-        let unless_last = |count: usize| (count > 1).then(|| count - 1);
-        // Pairs with the decrement in `Locked::lower`.
-        if self.count.fetch_update(Release, Relaxed, unless_last).is_ok() {
-            return None;
-        }
-        self.locked(|count, waiters| count.lower(1).then(|| at_zero(waiters)))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Locked<'a>(&'a AtomicUsize);
-
-// The lock orders these against one another.
-impl Locked<'_> {
-    pub(crate) fn is_zero(self) -> bool {
-        self.0.load(Relaxed) == 0
+    /// Takes away up to `units`, and tells whether that ended the tally.
+    pub(crate) fn lower(&self, units: usize) -> bool {
+        let lowered = |count: usize| (count > 0).then(|| count.saturating_sub(units));
+        // Releases this unit's work, and acquires that of the others and the list's entries.
+        self.count.fetch_update(AcqRel, Relaxed, lowered).is_ok_and(|count| count <= units)
     }
 
-    pub(crate) fn raise(self, units: usize) {
-        self.0.fetch_add(units, Relaxed);
-    }
-
-    /// Takes away units that the caller holds, and tells whether they were the last.
-    pub(crate) fn lower(self, units: usize) -> bool {
-        // Acquires the unlocked decrements, and releases all of them to `Tally::count`.
-        self.0.fetch_sub(units, AcqRel) == units
+    /// Adds a waiter, and tells whether the tally has ended. Those that are not `live` may be dropped.
+    pub(crate) fn enlist(&self, waiter: Waiter, live: impl Fn(&Waiter) -> bool) -> bool {
+        self.waiters.push_pruning(waiter, live);
+        // Releases the entry to whoever ends the tally, or else acquires all the work.
+        self.count.fetch_add(0, AcqRel) == 0
     }
 }

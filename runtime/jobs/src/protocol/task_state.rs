@@ -39,8 +39,24 @@ pub(crate) enum Note {
     Awaits = 1 << 8,
     /// A thread has blocked until this promise is fulfilled.
     Blocks = 1 << 9,
+    /// A thread outside the background has blocked until the task is done.
+    HoldsUpFrame = 1 << 10,
     /// The task was made for the Background tier, whatever its tier is now.
     WasBackground = 1 << 15,
+}
+
+/// How much a task is needed. It passes on to all that the task awaits.
+#[derive(Clone, Copy)]
+pub(crate) struct Need {
+    pub(crate) tier: Tier,
+    pub(crate) holds_up_frame: bool,
+}
+
+impl From<Tier> for Need {
+    #[inline]
+    fn from(tier: Tier) -> Self {
+        Self { tier, holds_up_frame: false }
+    }
 }
 
 pub(crate) struct TaskState(AtomicU16);
@@ -52,6 +68,24 @@ pub(crate) struct Snapshot(u16);
 impl Snapshot {
     pub(crate) fn tier(self) -> Tier {
         Tier::from_bits((self.0 & TIER) as u8)
+    }
+
+    pub(crate) fn need(self) -> Need {
+        Need { tier: self.tier(), holds_up_frame: self.has(Note::HoldsUpFrame) }
+    }
+
+    /// Whether it may have a frame thread. Work that was made for Background may not, however far it
+    /// is raised, until a thread is blocked on it.
+    pub(crate) fn is_frame_work(self) -> bool {
+        self.tier() > Tier::Background
+            && (!self.has(Note::WasBackground) || self.has(Note::HoldsUpFrame))
+    }
+
+    /// This state, needed at least as much as `need`.
+    #[inline]
+    pub(crate) fn raised(self, need: Need) -> Self {
+        let note = if need.holds_up_frame { Note::HoldsUpFrame as u16 } else { 0 };
+        Self(self.in_tier(need.tier.max(self.tier())).0 | note)
     }
 
     pub(crate) fn is_waiting(self) -> bool {
@@ -83,8 +117,8 @@ impl Snapshot {
         self.0 & note as u16 != 0
     }
 
-    fn in_tier(self, tier: Tier) -> u16 {
-        self.0 & !TIER | tier as u16
+    pub(crate) fn in_tier(self, tier: Tier) -> Self {
+        Self(self.0 & !TIER | tier as u16)
     }
 }
 
@@ -109,13 +143,11 @@ impl TaskState {
         })
     }
 
-    /// Starts running the task, in at least `tier`, if its state is `wanted`: which must imply
+    /// Starts running the task, raised to `need`, if its state is `wanted`: which must imply
     /// waiting or queued.
     #[inline]
-    pub(crate) fn claim(&self, tier: Tier, wanted: impl Fn(Snapshot) -> bool) -> Option<Snapshot> {
-        self.change(|state| {
-            wanted(state).then(|| state.in_tier(tier.max(state.tier())) & !QUEUED | RUNNING)
-        })
+    pub(crate) fn claim(&self, need: Need, wanted: impl Fn(Snapshot) -> bool) -> Option<Snapshot> {
+        self.change(|state| wanted(state).then(|| state.raised(need).0 & !QUEUED | RUNNING))
     }
 
     /// Ends a poll. The caller must tell the watchers, and queue the task if it must run again.
@@ -138,10 +170,17 @@ impl TaskState {
         })
     }
 
-    /// Moves an unfinished task to `tier` if its present tier is `movable`.
-    pub(crate) fn move_to(&self, tier: Tier, movable: impl Fn(Tier) -> bool) -> Option<Snapshot> {
+    /// Raises an unfinished task to `need`, unless it is there.
+    pub(crate) fn raise(&self, need: Need) -> Option<Snapshot> {
         self.change(|state| {
-            (!state.is_done() && movable(state.tier())).then(|| state.in_tier(tier))
+            Some(state.raised(need).0).filter(|&to| to != state.0 && !state.is_done())
+        })
+    }
+
+    /// Lowers an unfinished task to `tier`, unless it is there.
+    pub(crate) fn lower(&self, tier: Tier) -> Option<Snapshot> {
+        self.change(|state| {
+            (!state.is_done() && state.tier() > tier).then(|| state.in_tier(tier).0)
         })
     }
 

@@ -1,38 +1,50 @@
 //! What long work calls as it goes: to give way to the frame, and to say how far it has come.
 
 use std::future::poll_fn;
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
-use std::sync::atomic::fence;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 
-use super::{Runner, Task, time_slice};
-use crate::pool::Context;
-use crate::{Tier, current, fork, lock};
+use tactus_platform::gate::{self, Seat, Yields};
 
-/// Gives way to the frame: on a background thread, blocks while a frame is open.
+use super::{Runner, Task, time_slice};
+use crate::pool::{Context, Duty};
+use crate::protocol::task_state::Snapshot;
+use crate::{Tier, current, fork};
+
+/// Gives way: on a background thread or in a helper, blocks while a frame thread needs this core.
+/// Work that is not due or raised also gives way to background work that is.
 ///
 /// Call it every 50 µs or so of long work; it costs a few nanoseconds. It returns at once on any
-/// other thread, in work that someone more urgent is waiting for, and while the thread holds one
-/// of this crate's locks.
+/// other thread, and while the thread holds one of this crate's locks. It does not keep a frame from
+/// any other lock either, since it returns once that frame has blocked.
 #[inline]
 pub fn checkpoint() {
-    Context::with(|cx| {
-        let Some(cx) = cx.filter(|cx| cx.is_background_thread()) else { return };
-        let frame = cx.pool.gate.state();
-        if frame.is_open() {
-            // Pairs with `Gate::release`: if this state is from after it, its reason is seen below.
-            fence(Acquire);
-            if !is_raised() && !is_cancelled() && !cx.pool.is_stopping() && !lock::any_held() {
-                cx.pool.gate.hold(frame);
-            }
-        }
+    Context::with(|cx| match cx {
+        Some(cx) if cx.is_background_thread() => give_way(cx),
+        _ => gate::checkpoint(),
     });
+}
+
+#[inline]
+fn give_way(cx: &Context) {
+    let state = || current::with_task(|running| running.map(|task| task.state.get()));
+    let is_urgent = state().is_some_and(|state| state.tier() > Tier::Background);
+    cx.note_urgency(is_urgent);
+    let yields = match cx.duty {
+        Duty::AnyWork if !is_urgent => Yields::ToUrgentWork,
+        _ => Yields::ToFrames,
+    };
+    let must_go_on = || {
+        let is_frames = |state: Snapshot| state.is_frame_work() && cx.pool.frame.threads == 0;
+        cx.pool.is_stopping() || state().is_some_and(|it| it.is_cancelled() || is_frames(it))
+    };
+    Seat::with(|seat| seat.checkpoint(yields, must_go_on));
 }
 
 /// A [`checkpoint`] for async tasks, at which the task can also be cancelled or change threads.
 ///
-/// A thread cannot leave idle priority. So a background task that is raised, or whose thread is
-/// starved, moves at its next `pause`. On a worker, the task steps aside here for frame work, and
+/// A thread cannot leave idle priority. So a background task that a frame is blocked on, or whose
+/// thread is starved, moves at its next `pause`. On a worker, the task steps aside here for frame work, and
 /// on a background thread for queued tasks once it has had its share.
 pub async fn pause() {
     checkpoint();
@@ -51,12 +63,13 @@ fn should_leave(cx: &Context) -> bool {
     let movable = Task::with_running(|running| {
         running
             .filter(|task| matches!(task.runner, Runner::Pool(_, None)))
-            .map(|task| (task.address(), task.state.get().tier()))
+            .map(|task| (task.address(), task.state.get()))
     });
-    let Some((address, tier)) = movable else { return false };
-    match tier {
+    let Some((address, state)) = movable else { return false };
+    match state.tier() {
+        Tier::Background if cx.duty == Duty::UrgentWork => true,
         _ if cx.is_background_thread() => {
-            tier > Tier::Background || cx.is_starved() || time_slice::is_used_up(cx, address)
+            state.is_frame_work() || cx.is_starved() || time_slice::is_used_up(cx, address)
         }
         Tier::Critical => false,
         Tier::Background => true,
@@ -84,10 +97,4 @@ pub fn report_progress(fraction: f32) {
     current::with_task(|running| {
         running.map(|task| task.links().progress.store(fraction.to_bits(), Relaxed))
     });
-}
-
-fn is_raised() -> bool {
-    current::with_task(|running| {
-        running.is_some_and(|task| task.state.get().tier() > Tier::Background)
-    })
 }

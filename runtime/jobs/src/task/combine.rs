@@ -24,7 +24,7 @@ impl<T: Send + 'static, E: From<TaskError> + Send + 'static> Handle<T, E> {
         let (known, before) = (self.task.is_sure_to_end(), self.cancel_on_drop());
         let future = async { before.await.map(job) };
         let (handle, task) = Handle::new(tier, Label::new(name), jobs.runner(), known, future);
-        task.schedule(tier);
+        task.schedule();
         handle
     }
 }
@@ -89,7 +89,7 @@ fn combine<T: Send + 'static, E: From<TaskError> + Send + 'static>(
 ) -> Handle<T, E> {
     let tier = Tier::Background;
     let (handle, task) = Handle::new(tier, label, Runner::Waker, has_known_producer, future);
-    parts.iter().for_each(|part| task.await_task(part));
-    task.schedule(tier);
+    parts.iter().for_each(|part| _ = task.await_task(part));
+    task.schedule();
     handle
 }

@@ -1,12 +1,15 @@
 //! Counts unfinished jobs, and gives fences that open when none is left.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use arc_swap::ArcSwapOption;
+use once_cell::race::OnceBox;
 use tactus_profiler::Label;
 
 use super::{Handle, Promise, Task, TaskError};
 use crate::protocol::tally::Tally;
-use crate::protocol::task_state::Note;
 use crate::{Spawner, Tier};
 
 /// A count of unfinished work: jobs launched on it, and units added by hand. Clones share it.
@@ -25,45 +28,75 @@ use crate::{Spawner, Tier};
 #[derive(Clone)]
 pub struct Counter(Arc<Shared>);
 
+/// It has no lock, since frames and background jobs share counters.
 struct Shared {
     label: Label,
-    tally: Tally<Round>,
+    /// The latest round, which may have ended.
+    round: ArcSwapOption<Round>,
+    /// How many of the units were added by hand. It orders nothing.
+    by_hand: AtomicUsize,
+    /// The first failure since a fence last reported one.
+    unreported: ArcSwapOption<TaskError>,
 }
 
-/// What belongs to one stretch of time for which the count is above zero.
-#[derive(Default)]
-pub(super) struct Round {
+/// One stretch of time for which the count is above zero.
+struct Round {
+    tally: Tally<Fence>,
     /// Awaits the round's jobs, and is awaited by its fences, so that tiers and help pass through.
-    hub: Option<Promise<()>>,
-    fences: Vec<Promise<()>>,
-    by_hand: usize,
-    /// One of its jobs can run on one thread only, so no job may block on its fences.
-    has_bound_job: bool,
-    /// The first failure, which stays until a fence has reported it.
-    error: Option<TaskError>,
+    hub: OnceBox<Promise<()>>,
+    /// One of its jobs can run on one thread only, so no job may block on its fences. A hint.
+    has_bound_job: AtomicBool,
+    /// All of its fences report this, whichever thread opens them.
+    failure: OnceBox<TaskError>,
 }
 
-/// Fences that must be opened, once the lock is released.
-struct Ended(Option<Promise<()>>, Vec<Promise<()>>, Option<TaskError>);
+type Fence = Arc<Promise<()>>;
 
-impl Round {
-    fn hub(&mut self, label: Label) -> Task {
-        self.hub.get_or_insert_with(|| Promise::new(label, true).0).task.clone()
-    }
-
-    fn end(&mut self) -> Ended {
-        let error = self.error.take_if(|_| self.fences.iter().any(|fence| !fence.is_cancelled()));
-        self.has_bound_job = false;
-        Ended(self.hub.take(), std::mem::take(&mut self.fences), error)
-    }
-}
-
-impl Ended {
-    fn open(self) {
-        let Self(hub, fences, error) = self;
-        for fence in hub.into_iter().chain(fences) {
-            fence.fulfil(error.clone().map_or(Ok(()), Err));
+impl Shared {
+    /// The round that has not ended, with `units` more. With none, a new one has `first` units.
+    fn enter(&self, units: usize, first: usize) -> Arc<Round> {
+        loop {
+            let latest = self.round.load();
+            if let Some(round) = latest.as_ref().filter(|round| round.tally.try_raise(units)) {
+                return round.clone();
+            }
+            let (hub, has_bound_job, failure) = Default::default();
+            let new = Arc::new(Round { tally: Tally::new(first), hub, has_bound_job, failure });
+            let before = self.round.compare_and_swap(&latest, Some(new.clone()));
+            if before.as_ref().map(Arc::as_ptr) == latest.as_ref().map(Arc::as_ptr) {
+                return new;
+            }
         }
+    }
+
+    fn hub<'a>(&self, round: &'a Round) -> &'a Task {
+        &round.hub.get_or_init(|| Promise::new(self.label, true).0.into()).task
+    }
+
+    fn lower(&self, round: &Round, units: usize) {
+        if round.tally.lower(units) {
+            self.end(round);
+        }
+    }
+
+    /// More than one thread may call this for a round.
+    fn end(&self, round: &Round) {
+        if let Some(hub) = round.hub.get() {
+            hub.settle(|| Ok(Ok(())));
+        }
+        let mut outcome = None;
+        round.tally.waiters.clear(|fence| {
+            if !fence.is_cancelled() {
+                let outcome = outcome.get_or_insert_with(|| self.report(round.failure.get()));
+                fence.settle(|| Ok(outcome.clone()));
+            }
+        });
+    }
+
+    fn report(&self, own: Option<&TaskError>) -> Result<(), TaskError> {
+        let earlier =
+            self.unreported.load().is_some().then(|| self.unreported.swap(None)).flatten();
+        earlier.as_deref().or(own).cloned().map_or(Ok(()), Err)
     }
 }
 
@@ -71,12 +104,13 @@ impl Counter {
     /// A counter at zero, called `name` in errors and in the watchdog's reports.
     #[track_caller]
     pub fn new(name: &'static str) -> Self {
-        Self(Arc::new(Shared { label: Label::new(name), tally: Tally::new(Round::default()) }))
+        let (round, by_hand, unreported) = Default::default();
+        Self(Arc::new(Shared { label: Label::new(name), round, by_hand, unreported }))
     }
 
     /// The count now.
     pub fn count(&self) -> usize {
-        self.0.tally.count()
+        self.0.round.load().as_ref().map_or(0, |round| round.tally.count())
     }
 
     /// Runs `job` on `jobs`, and counts it until it ends.
@@ -89,26 +123,25 @@ impl Counter {
         job: impl FnOnce() + Send + 'static,
     ) {
         let (label, runner) = (Label::new(name), jobs.runner());
-        let hub = self.0.tally.locked(|count, round| {
-            count.raise(1);
-            round.has_bound_job |= runner.is_bound();
-            round.hub(self.0.label)
-        });
-        let unit = Unit { counter: self.clone(), outcome: Err(TaskError::Cancelled(label)) };
+        let round = self.0.enter(1, 1);
+        if runner.is_bound() {
+            round.has_bound_job.store(true, Relaxed);
+        }
+        let hub = self.0.hub(&round).clone();
+        let unit = Unit { counter: self.clone(), round, outcome: Err(TaskError::Cancelled(label)) };
         let counted = async move { unit.spend(TaskError::catch(&label, job)) };
         let (handle, task) = Handle::new(tier, label, runner, true, counted);
-        task.schedule(tier);
-        hub.await_task(&handle.task);
+        task.schedule();
         // A thread that is blocked on a fence may be able to run the new job.
-        hub.tell_watchers(hub.state.note(Note::Awaits));
+        hub.tell_watchers(hub.await_task(&handle.task));
     }
 
     /// Adds `units` by hand.
     pub fn raise(&self, units: usize) {
-        self.change_by_hand(|by_hand| {
-            by_hand.checked_add(units).filter(|&sum| sum <= isize::MAX as usize)
-        })
-        .expect("a counter overflowed");
+        if units > 0 {
+            self.0.enter(units, units);
+            self.0.by_hand.fetch_add(units, Relaxed);
+        }
     }
 
     /// Takes away `units` that were added by hand.
@@ -118,41 +151,43 @@ impl Counter {
     /// If fewer than that are left.
     #[track_caller]
     pub fn lower(&self, units: usize) {
-        let lowered = self.change_by_hand(|by_hand| by_hand.checked_sub(units));
-        assert!(lowered.is_some(), "{} was lowered by more than it was raised", self.0.label);
+        let lowered = self.0.by_hand.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(units));
+        assert!(lowered.is_ok(), "{} was lowered by more than it was raised", self.0.label);
+        self.take_away(units);
     }
 
-    /// Sets the number of units that were added by hand, unless `change` gives `None`.
-    pub(super) fn change_by_hand(&self, change: impl FnOnce(usize) -> Option<usize>) -> Option<()> {
-        let ended = self.0.tally.locked(|count, round| {
-            let after = change(round.by_hand)?;
-            let before = std::mem::replace(&mut round.by_hand, after);
-            count.raise(after.saturating_sub(before));
-            Some((after < before && count.lower(before - after)).then(|| round.end()))
-        });
-        ended.map(|ended| ended.into_iter().for_each(Ended::open))
+    /// Takes away up to `units`, whatever added them.
+    pub(super) fn take_away(&self, units: usize) {
+        if let Some(round) = self.0.round.load_full() {
+            self.0.lower(&round, units);
+        }
+    }
+
+    /// Makes a count of zero one, which only [`take_away`](Self::take_away) lowers.
+    pub(super) fn hold_open(&self) {
+        self.0.by_hand.store(1, Relaxed);
+        self.0.enter(0, 1);
     }
 
     /// A handle that is done when the count next is zero, which may be now.
     ///
     /// It fails if a counted job has panicked or been cancelled since a fence last said so.
     pub fn fence(&self) -> Handle<()> {
-        let (handle, ended) = self.0.tally.locked(|count, round| {
-            let has_known_producer = round.by_hand == 0 && !round.has_bound_job;
-            let (fence, handle) = Promise::new(self.0.label, has_known_producer);
-            if !count.is_zero() {
-                fence.task.await_task(&round.hub(self.0.label));
+        let round = self.0.round.load_full().filter(|round| round.tally.count() > 0);
+        let has_known_producer = self.0.by_hand.load(Relaxed) == 0
+            && !round.as_ref().is_some_and(|round| round.has_bound_job.load(Relaxed));
+        let (fence, handle) = Promise::new(self.0.label, has_known_producer);
+        match round {
+            None => fence.fulfil(self.0.report(None)),
+            Some(round) => {
+                fence.task.await_task(self.0.hub(&round));
+                // Waits that were given up would otherwise pile up on a count that never falls.
+                if round.tally.enlist(Arc::new(fence), |fence| !fence.is_cancelled()) {
+                    self.0.end(&round);
+                }
             }
-            // Waits that were given up would otherwise pile up on a count that never falls.
-            if round.fences.len() == round.fences.capacity() {
-                round.fences.retain(|fence| !fence.is_cancelled());
-                round.fences.reserve(round.fences.len());
-            }
-            round.fences.push(fence);
-            (handle.cancel_on_drop(), count.is_zero().then(|| round.end()))
-        });
-        ended.into_iter().for_each(Ended::open);
-        handle
+        }
+        handle.cancel_on_drop()
     }
 
     /// Blocks on a [`fence`](Self::fence), and so runs the counted jobs that have not started.
@@ -165,6 +200,7 @@ impl Counter {
 /// One launched job's place in the count, given up however the job ends.
 struct Unit {
     counter: Counter,
+    round: Arc<Round>,
     outcome: Result<(), TaskError>,
 }
 
@@ -177,10 +213,11 @@ impl Unit {
 
 impl Drop for Unit {
     fn drop(&mut self) {
-        let tally = &self.counter.0.tally;
+        let shared = &self.counter.0;
         if let Err(error) = &self.outcome {
-            tally.locked(|_, round| _ = round.error.get_or_insert_with(|| error.clone()));
+            self.round.failure.get_or_init(|| error.clone().into());
+            shared.unreported.compare_and_swap(&None::<Arc<_>>, Some(Arc::new(error.clone())));
         }
-        tally.lower(Round::end).into_iter().for_each(Ended::open);
+        shared.lower(&self.round, 1);
     }
 }

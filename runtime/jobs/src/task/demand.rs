@@ -3,8 +3,8 @@
 use std::task::Waker;
 
 use super::Task;
+use crate::Tier;
 use crate::protocol::task_state::{Note, Snapshot};
-use crate::{Tier, lock};
 
 /// Follows the tier and the cancellation of one [`Promise`](crate::Promise), whatever its type.
 #[derive(Clone)]
@@ -24,6 +24,18 @@ impl Demand {
         state.tier() > Tier::Background || state.has(Note::Blocks)
     }
 
+    /// Whether any thread is blocked on it.
+    pub fn is_waited_for(&self) -> bool {
+        let state = self.0.state.get();
+        state.has(Note::Blocks) || state.has(Note::HoldsUpFrame)
+    }
+
+    /// Whether a thread outside the background is blocked on it. Until then, work that was only
+    /// raised must leave the frame its cores.
+    pub fn holds_up_frame(&self) -> bool {
+        self.0.state.get().has(Note::HoldsUpFrame)
+    }
+
     /// Whether the handle has been cancelled.
     pub fn is_cancelled(&self) -> bool {
         self.0.state.get().is_cancelled()
@@ -32,7 +44,9 @@ impl Demand {
     /// Has `waker` woken at every later change of these, on the thread that makes it.
     /// It replaces any earlier waker.
     pub fn watch(&self, waker: Waker) {
-        let _earlier = lock(&self.0.links().producer).replace(waker);
+        let producer = &self.0.links().producer;
+        producer.clear(|_| ());
+        producer.push(waker);
         // Either the caller's next read sees a change, or its maker sees this note.
         self.0.state.note(Note::Watched);
     }
@@ -42,8 +56,7 @@ impl Task {
     #[inline]
     pub(super) fn tell_producer(&self, before: Snapshot) {
         if before.has(Note::Watched) {
-            let producer = lock(&self.links().producer).clone();
-            producer.into_iter().for_each(Waker::wake);
+            self.links().producer.read(|wakers| wakers.take(1).for_each(Waker::wake_by_ref));
         }
     }
 }

@@ -17,12 +17,12 @@ impl Event {
 
     /// Releases all who wait, now and until a [`reset`](Self::reset).
     pub fn set(&self) {
-        self.0.change_by_hand(|_| Some(0));
+        self.0.take_away(1);
     }
 
     /// Makes later waits wait again. Those that a `set` has released stay released.
     pub fn reset(&self) {
-        self.0.change_by_hand(|_| Some(1));
+        self.0.hold_open();
     }
 
     /// Whether it is set now.

@@ -68,14 +68,15 @@ impl<T: Send + 'static, E: From<TaskError> + Send + 'static> Handle<T, E> {
         future: impl Future<Output = Result<T, E>> + Send + 'static,
     ) -> Self {
         let (handle, task) = Self::new(tier, label, runner, true, future);
-        task.schedule(tier);
+        task.schedule();
         handle
     }
 
     /// Blocks until the work is done.
     ///
     /// The work, and all that it awaits, is raised to the caller's tier. Whatever part of it no
-    /// thread has started runs right here.
+    /// thread has started runs right here, except that background work leaves Normal and Critical jobs
+    /// to the workers.
     ///
     /// Inside a job, a [`promise`](crate::promise), an [`Event`](crate::Event) or a counter that
     /// was raised by hand may be waiting for the very thread that would block. So may work that is
@@ -139,8 +140,9 @@ impl<T, E> Handle<T, E> {
 
     /// Moves the work to `tier`. Raising it raises all that it awaits.
     ///
-    /// A job that has started stays on its thread, and an async task moves at its next `.await`
-    /// or [`pause`](crate::pause).
+    /// Work that was made for Background stays on the background threads, and goes ahead of the rest
+    /// there. Any other job that has started stays on its thread, and an async task moves at its next
+    /// `.await` or [`pause`](crate::pause).
     pub fn set_tier(&self, tier: Tier) {
         self.task.raise(tier);
         self.task.lower(tier);
@@ -181,7 +183,9 @@ impl<T: Send + 'static, E: From<TaskError> + Send + 'static> Future for Handle<T
             // Either this sees the task done, or whoever finishes it sees the note and wakes.
             if !self.task.state.note(Note::Held).is_done() {
                 Task::with_running(|running| {
-                    running.inspect(|task| task.await_task(&self.task)).is_some()
+                    if let Some(task) = running {
+                        task.await_task(&self.task);
+                    }
                 });
                 return Poll::Pending;
             }

@@ -30,7 +30,7 @@ fn with_steps<R>(body: impl FnOnce(Option<&Steps>) -> R) -> R {
 impl Step {
     fn take(self) {
         match self {
-            Self::Run(task) => _ = task.try_run(Tier::Background, |_| true),
+            Self::Run(task) => _ = task.try_run(Tier::Background.into(), |_| true),
             Self::Cancel(task) => task.cancel(),
         }
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::record::Runner;
 use super::{Task, TaskError, contain, inline, queue};
 use crate::pool::{Context, OnExit, Pool};
-use crate::protocol::task_state::{Note, Snapshot};
+use crate::protocol::task_state::{Need, Note, Snapshot};
 use crate::{Tier, current};
 
 thread_local! {
@@ -48,11 +48,11 @@ impl Task {
         }
     }
 
-    /// Polls the task once, in at least `floor`, if it is queued in a tier that is `wanted`.
+    /// Polls the task once, raised to `need`, if it is queued in a state that is `wanted`.
     #[inline]
-    pub(super) fn try_run(&self, floor: Tier, wanted: impl Fn(Tier) -> bool) -> bool {
-        let claim = self.state.claim(floor, |state| state.is_queued() && wanted(state.tier()));
-        claim.map(|before| self.run_claimed(before, before.tier().max(floor))).is_some()
+    pub(super) fn try_run(&self, need: Need, wanted: impl Fn(Snapshot) -> bool) -> bool {
+        let claim = self.state.claim(need, |state| state.is_queued() && wanted(state));
+        claim.map(|before| self.run_claimed(before, before.tier().max(need.tier))).is_some()
     }
 
     fn run_claimed(&self, state: Snapshot, tier: Tier) {
@@ -71,7 +71,7 @@ impl Task {
             Ok(false) => {
                 let before = self.state.suspend();
                 if before.must_run_again() {
-                    self.clone().schedule(before.tier());
+                    self.clone().schedule();
                 }
                 self.tell_watchers(before);
             }
@@ -92,11 +92,13 @@ impl Task {
 
     /// Has a task that was just marked as queued run.
     #[inline]
-    pub(super) fn schedule(self, tier: Tier) {
+    pub(super) fn schedule(self) {
         match self.runner {
             Runner::Pool(..) => {
                 tactus_profiler::span::ready(self.id());
-                queue::push(self, tier);
+                // Whoever moves it after this queues it again.
+                let state = self.state.get();
+                queue::push(self, state);
             }
             Runner::Waker => inline::defer(inline::Step::Run(self)),
             Runner::Promise => unreachable!("a promise has no waker"),
@@ -106,7 +108,7 @@ impl Task {
     pub(super) fn wake(&self) {
         let before = self.state.wake();
         if before.is_waiting() {
-            self.clone().schedule(before.tier());
+            self.clone().schedule();
             self.tell_watchers(before);
         }
     }
@@ -163,7 +165,7 @@ impl Task {
             unsafe { self.fail(TaskError::Cancelled(self.label)) };
             self.tell_producer(before);
         } else if let Some(pool) = self.pool().filter(|_| before.is_running()) {
-            pool.gate.release();
+            pool.release_held();
         }
     }
 }

@@ -76,8 +76,9 @@ impl<T, E> Promise<T, E> {
         Demand(self.task.clone())
     }
 
-    fn settle(&self, outcome: impl FnOnce() -> Result<Result<T, E>, TaskError>) {
-        if self.task.state.claim(Tier::Background, |state| state.is_waiting()).is_none() {
+    /// Only the first call has any effect.
+    pub(super) fn settle(&self, outcome: impl FnOnce() -> Result<Result<T, E>, TaskError>) {
+        if self.task.state.claim(Tier::Background.into(), |state| state.is_waiting()).is_none() {
             return;
         }
         match outcome() {

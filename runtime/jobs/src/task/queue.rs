@@ -11,6 +11,7 @@ use super::Task;
 use super::record::Runner;
 use crate::pool::{Context, Crew, Lane, Pool, Seat, raise};
 use crate::protocol::deque::Deque;
+use crate::protocol::task_state::Snapshot;
 use crate::{Inbox, Tier};
 
 /// A thief takes up to half of a queue, but no more than this, in one visit.
@@ -29,26 +30,47 @@ pub(crate) enum Haste {
 
 pub(crate) type TaskInbox = Inbox<Task>;
 
+/// One lane of one crew.
+#[derive(Clone, Copy)]
+pub(crate) struct Queue<'p>(pub(crate) &'p Crew, pub(crate) Lane);
+
+impl Queue<'_> {
+    #[inline]
+    pub(super) fn is(self, other: Self) -> bool {
+        ptr::eq(self.0, other.0) && self.1 == other.1
+    }
+}
+
+impl Pool {
+    /// Where a task in `state` waits. With no workers, the background threads run them all.
+    #[inline]
+    pub(super) fn queue_for(&self, state: Snapshot) -> Queue<'_> {
+        let crew =
+            if state.is_frame_work() { self.crew_for(state.tier()) } else { &self.background };
+        Queue(crew, crew.lane(state.tier()))
+    }
+}
+
 #[inline]
-pub(super) fn push(task: Task, tier: Tier) {
+pub(super) fn push(task: Task, state: Snapshot) {
     Context::with(|cx| match (cx, &task.runner) {
-        (Some(cx), Runner::Pool(pool, None)) if ptr::eq(cx.crew, pool.crew_for(tier)) => {
-            push_own(&cx.seat.tasks[cx.crew.lane(tier) as usize], task);
-            announce(cx.pool, cx.crew, tier);
+        (Some(cx), Runner::Pool(pool, None)) if ptr::eq(cx.crew, pool.queue_for(state).0) => {
+            push_own(&cx.seat.tasks[cx.crew.lane(state.tier()) as usize], task);
+            announce(cx.pool, state);
         }
-        _ => push_from_outside(&task, tier),
+        _ => push_from_outside(&task, state),
     });
 }
 
 /// The caller's reference keeps the pool alive, once another thread may have finished the task.
-fn push_from_outside(task: &Task, tier: Tier) {
+fn push_from_outside(task: &Task, state: Snapshot) {
     let Runner::Pool(pool, thread) = &task.runner else {
         unreachable!("only such tasks are queued")
     };
     let Some((crew, index)) = thread.map(|thread| pool.seat_of(thread)) else {
-        let crew = pool.crew_for(tier);
-        crew.inboxes[crew.lane(tier) as usize].push(task.clone());
-        return announce(pool, crew, tier);
+        let Queue(crew, lane) = pool.queue_for(state);
+        crew.inboxes[lane as usize].push(task.clone());
+        return announce(pool, state);
     };
     crew.seats[index].bound_inbox.push(task.clone());
     crew.idle.wake_worker(index.checked_sub(crew.first_thread));
@@ -56,17 +78,18 @@ fn push_from_outside(task: &Task, tier: Tier) {
 }
 
 #[inline]
-fn announce(pool: &Pool, crew: &Crew, tier: Tier) {
-    // Its fence orders the push before the three loads below.
-    crew.idle.wake(1);
-    if crew.lane(tier) == Lane::Urgent {
+fn announce(pool: &Pool, state: Snapshot) {
+    let Queue(crew, lane) = pool.queue_for(state);
+    // Its fence orders the push before the loads below.
+    crew.wake_one(lane);
+    if lane == Lane::Urgent {
         raise(&crew.urgent_task);
     }
     if ptr::eq(crew, &pool.background) {
         pool.relief.alert();
         // With no workers, frame-tier tasks come here too, and must not wait for the frame's end.
-        if tier > Tier::Background {
-            pool.gate.release();
+        if state.is_frame_work() {
+            pool.release_held();
         }
     }
     sweep_if_stopping(pool);
@@ -103,16 +126,18 @@ pub(crate) fn run_queued(cx: &Context, lane: Lane, haste: Haste) -> bool {
     let (own, inbox) = (&cx.seat.tasks[lane as usize], &cx.crew.inboxes[lane as usize]);
     if !inbox.is_empty() {
         inbox.take_all().for_each(|task| push_own(own, task));
-        cx.crew.idle.wake(usize::from(own.len() > 1));
+        if own.len() > 1 {
+            cx.crew.wake_one(lane);
+        }
     }
     if haste == Haste::Paced && cx.leaves_to_faster(own, lane, |_| true) {
         return false;
     }
     // A task that has changed tier has another entry, in the right place.
-    let belongs = |tier| ptr::eq(cx.pool.crew_for(tier), cx.crew) && cx.crew.lane(tier) == lane;
+    let belongs = |state| cx.pool.queue_for(state).is(Queue(cx.crew, lane));
     while let Some(task) = take_oldest(own).or_else(|| steal(cx, lane, haste)) {
         cx.end_search();
-        if task.try_run(Tier::Background, belongs) {
+        if cx.in_lane(lane, || task.try_run(Tier::Background.into(), belongs)) {
             return true;
         }
     }
@@ -137,7 +162,7 @@ fn steal(cx: &Context, lane: Lane, haste: Haste) -> Option<Task> {
     let more = more.map(|task| push_own(&cx.seat.tasks[lane as usize], task)).count();
     cx.task_pace.stole(1 + more, WORTH_STEALING);
     // One for each deque that still has tasks.
-    cx.crew.idle.wake(usize::from(more > 0) + usize::from(left > more));
+    (0..usize::from(more > 0) + usize::from(left > more)).for_each(|_| cx.crew.wake_one(lane));
     Some(first)
 }
 
@@ -155,15 +180,20 @@ pub(crate) fn run_bound(cx: &Context, seat: &Seat) -> bool {
     let any = !seat.bound_inbox.is_empty();
     if any {
         cx.end_search();
-        seat.bound_inbox.take_all().for_each(|task| _ = task.try_run(Tier::Background, |_| true));
+        for task in seat.bound_inbox.take_all() {
+            cx.in_lane(Lane::Other, || task.try_run(Tier::Background.into(), |_| true));
+        }
     }
     any
 }
 
-pub(crate) fn any_queued(cx: &Context) -> bool {
-    let mut seats = std::iter::once(cx.seat).chain(cx.crew.seats_after(cx.index));
-    cx.crew.inboxes.iter().any(|inbox| !inbox.is_empty())
-        || seats.any(|seat| seat.tasks.iter().any(|deque| deque.len() > 0))
+/// Whether a task waits in one of `lanes`.
+pub(crate) fn any_queued(cx: &Context, lanes: &[Lane]) -> bool {
+    lanes.iter().any(|&lane| {
+        let mut seats = std::iter::once(cx.seat).chain(cx.crew.seats_after(cx.index));
+        !cx.crew.inboxes[lane as usize].is_empty()
+            || seats.any(|seat| seat.tasks[lane as usize].len() > 0)
+    })
 }
 
 /// Cancels what is queued in a pool that is stopping.

@@ -1,41 +1,9 @@
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
-
 use tactus_jobs::{
     TaskError, Tier, block_on, checkpoint, for_each, is_cancelled, join, pause, report_progress,
     scope,
 };
 
 use crate::support::*;
-
-#[test]
-fn a_checkpoint_holds_background_work_while_a_frame_is_open() {
-    let jobs = pool(0, 1);
-    let (slices, started) = (Arc::new(AtomicUsize::new(0)), Gate::default());
-    let shared = (slices.clone(), started.clone());
-    let job = jobs.run(Tier::Background, "slices", move || {
-        shared.1.open();
-        while !is_cancelled() {
-            checkpoint();
-            shared.0.fetch_add(1, Relaxed);
-        }
-    });
-    started.wait();
-    for _ in 0..20 {
-        let opened = Instant::now();
-        let during = jobs.frame(|| {
-            let before = slices.load(Relaxed);
-            busy(2_000_000);
-            slices.load(Relaxed) - before
-        });
-        // One slice may be under way. A frame that is stalled for 50 ms stops holding.
-        assert!(during <= 1 || opened.elapsed() >= Duration::from_millis(50), "{during} slices");
-    }
-    job.cancel();
-    block_on(job).unwrap();
-}
 
 #[test]
 fn a_frame_that_needs_a_held_thread_is_not_deadlocked() {

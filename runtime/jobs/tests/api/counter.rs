@@ -69,7 +69,7 @@ fn jobs_that_a_stopped_scheduler_never_ran_fail_the_fence() {
 }
 
 #[test]
-fn raising_a_fence_moves_its_jobs_to_the_workers() {
+fn raising_a_fence_raises_its_jobs() {
     let (jobs, counter, log) = (pool(1, 1), Counter::new("raised"), Log::new());
     let _busy = occupy(&jobs, Tier::Background);
     for log in vec![log.clone(); 3] {
@@ -78,7 +78,7 @@ fn raising_a_fence_moves_its_jobs_to_the_workers() {
     let fence = counter.fence();
     fence.set_tier(Tier::Normal);
     block_on(fence).unwrap();
-    assert_eq!(log.events(), ["worker-1"; 3]);
+    assert_eq!(log.events(), ["urgent-0"; 3]);
 }
 
 #[test]

@@ -14,10 +14,8 @@ fn every_tier_runs_without_a_waiter_at_every_width() {
         for tier in [Tier::Critical, Tier::Normal, Tier::Background] {
             let thread = block_on(jobs.run(tier, "name", thread_name)).unwrap();
             let on_worker = workers > 0 && tier != Tier::Background;
-            assert!(
-                thread.starts_with(if on_worker { "worker-" } else { "background-" }),
-                "{thread}"
-            );
+            assert_eq!(thread.starts_with("worker-"), on_worker, "{thread}");
+            assert_ne!(thread, thread_name());
         }
     }
 }

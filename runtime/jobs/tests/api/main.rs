@@ -6,6 +6,8 @@ mod counter;
 mod current;
 mod event;
 mod gather;
+#[cfg(target_os = "linux")]
+mod giving_way;
 mod graph;
 mod handle;
 mod isolation;
@@ -14,6 +16,7 @@ mod lock;
 mod loops;
 mod named_threads;
 mod per_worker;
+mod raised;
 mod random_graphs;
 mod random_tasks;
 mod scope;

@@ -26,6 +26,8 @@ pub fn plan(workers: usize, background: usize) -> ThreadPlan {
         (thread.name, thread.cpus) = (format!("background-{number}"), None);
         thread.priority = Priority::Normal;
     }
+    plan.urgent.truncate(background);
+    plan.urgent.iter_mut().for_each(|thread| thread.priority = Priority::Normal);
     ThreadPlan { relief: None, ..plan }
 }
 

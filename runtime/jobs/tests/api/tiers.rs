@@ -8,7 +8,7 @@ use crate::support::*;
 fn a_queued_job_moves_to_the_threads_of_its_new_tier() {
     let jobs = pool(1, 1);
     let moves = [
-        (Tier::Background, Tier::Normal, "worker-1"),
+        (Tier::Background, Tier::Normal, "urgent-0"),
         (Tier::Critical, Tier::Background, "background-0"),
     ];
     for (from, to, thread) in moves {
@@ -87,5 +87,5 @@ fn overdue_work_leaves_a_busy_background_thread_at_once() {
     let _busy = occupy(&jobs, Tier::Background);
     let job = jobs.spawn(Tier::Background, "late", async { Ok::<_, TaskError>(thread_name()) });
     jobs.set_due(&job, jobs.frame_number());
-    assert_eq!((job.tier(), block_on(job).unwrap().as_str()), (Tier::Critical, "worker-1"));
+    assert_eq!((job.tier(), block_on(job).unwrap().as_str()), (Tier::Critical, "urgent-0"));
 }

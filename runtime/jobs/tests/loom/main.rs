@@ -18,6 +18,7 @@ mod models {
     mod idle;
     mod inbox;
     mod latch;
+    mod list;
     mod parker;
     mod shares;
     mod tally;
@@ -26,16 +27,20 @@ mod models {
 
 #[path = "../../src/protocol/deque.rs"]
 mod deque;
+#[expect(dead_code, reason = "hints need no model")]
 #[path = "../../src/protocol/idle.rs"]
 mod idle;
 #[path = "../../src/protocol/inbox.rs"]
 mod inbox;
 #[path = "../../src/protocol/latch.rs"]
 mod latch;
+#[path = "../../src/protocol/list.rs"]
+mod list;
 #[path = "../../src/protocol/shares.rs"]
 mod shares;
 #[path = "../../src/protocol/tally.rs"]
 mod tally;
+#[expect(dead_code, reason = "what only reads a snapshot needs no model")]
 #[path = "../../src/protocol/task_state.rs"]
 mod task_state;
 #[path = "../../src/tier.rs"]

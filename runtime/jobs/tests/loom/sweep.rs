@@ -32,6 +32,7 @@ sweeps! {
     idle in "../../src/protocol/",
     inbox in "../../src/protocol/",
     latch in "../../src/protocol/",
+    list in "../../src/protocol/",
     parker in "../../../platform/src/",
     shares in "../../src/protocol/" and "models/",
     tally in "../../src/protocol/",

@@ -3,7 +3,6 @@
 
 use std::sync::atomic::Ordering::{self, Relaxed};
 
-pub use loom::sync::Mutex;
 use loom::sync::atomic as model;
 
 pub use crate::once::OnceLock;

@@ -29,7 +29,7 @@ pub enum Reserve {
 /// How long a frame thread with nothing to do spins before it parks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Spin {
-    /// Through the serial stretches of an open frame. It is the fastest.
+    /// Through gaps of up to 0.2 ms in an open frame, while work has lately come that soon.
     #[default]
     Frame,
     /// For about as long as a wake would take.
@@ -76,7 +76,7 @@ pub struct ThreadConfig {
     pub reserved_cores: Option<Reserve>,
     /// Whether each logical CPU gets a frame thread, and not only each physical core.
     pub smt: bool,
-    /// Whether the plan may pin threads by itself. A role's own `cores` apply either way.
+    /// True pins threads to their homes, and false gives them none. A role's `cores` always apply.
     pub pin: Option<bool>,
     /// How idle frame threads wait.
     pub spin: Option<Spin>,

@@ -12,8 +12,6 @@ pub(super) struct FrameThreads {
     pub(super) width: usize,
     /// How many have a performance core.
     pub(super) fast: usize,
-    /// Whether each has a core of its own, and none is left over.
-    pub(super) fills_cores: bool,
     pub(super) why_so_many: &'static str,
 }
 
@@ -58,7 +56,6 @@ impl Planner<'_> {
             workers: (1..=count).map(worker).collect(),
             width,
             fast: usize::from(!self.is_slow(&home)) + fast_seats.min(count),
-            fills_cores,
             why_so_many,
         }
     }

@@ -24,20 +24,21 @@ use crate::{Platform, Role, ThreadSpec, Topology, cpu_list};
 ///
 /// let (machine, defaults) = (Topology::flat(4), ThreadConfig::default());
 /// let desktop = ThreadPlan::configured(&machine, Platform::Linux, &defaults)?;
-/// assert_eq!((desktop.workers.len(), desktop.coordinator.cpus), (3, Some(vec![0])));
+/// assert_eq!((desktop.workers.len(), desktop.coordinator.home), (3, Some(vec![0])));
 ///
 /// let phone = ThreadPlan::configured(&machine, Platform::Android, &defaults)?;
-/// assert!(phone.threads().all(|thread| thread.cpus.is_none()));
+/// assert!(phone.threads().all(|thread| thread.home.is_none()));
 /// # Ok::<(), tactus_platform::PlanError>(())
 /// ```
 ///
-/// Where the default differs from a thread pinned to each core:
+/// By default each frame thread has a core as its [`home`](ThreadSpec::home), and no thread is pinned.
+/// `pin` keeps each thread at home. These cases differ:
 ///
 /// | case | what changes |
 /// |---|---|
-/// | Android, macOS | Nothing is pinned, and spins are brief. Threads that make frames have high priority, which is what earns a fast core there. |
-/// | A CPU quota below the number of CPUs | As many frame threads as the quota has whole CPUs. Nothing is pinned, and spins are brief. |
-/// | More or fewer workers than cores | No thread has a core of its own. On a hybrid the coordinator stays on the fastest class, and workers on the performance cores if they fit. |
+/// | Android, macOS | No thread has a home, and spins are brief. Threads that make frames have high priority, which is what earns a fast core there. |
+/// | A CPU quota below the number of CPUs | As many frame threads as the quota has whole CPUs. No thread has a home, and spins are brief. |
+/// | More or fewer workers than cores | No thread has a core of its own. On a hybrid the coordinator starts on the fastest class, and workers on the performance cores if they fit. |
 /// | Windows with several processor groups | Every thread is given CPUs of one group, and workers are spread over all groups. A CPU's number is 64 × group + index. |
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ThreadPlan {
@@ -47,6 +48,8 @@ pub struct ThreadPlan {
     pub workers: Vec<ThreadSpec>,
     /// The threads of the Background tier.
     pub background: Vec<ThreadSpec>,
+    /// More of them, which take only work that is due or raised. Long jobs may have all the others.
+    pub urgent: Vec<ThreadSpec>,
     /// Takes over the Background tier while those threads are starved. Only where they can be.
     pub relief: Option<ThreadSpec>,
     /// The file thread. Other threads that mostly wait take its place, [`named`](ThreadSpec::named).
@@ -57,6 +60,10 @@ pub struct ThreadPlan {
     pub gpu: ThreadSpec,
     /// The OS main thread.
     pub window: ThreadSpec,
+    /// The machine that the plan is for.
+    pub topology: Topology,
+    /// Whether a frame thread that shares a core moves to one that has only background work.
+    pub keeps_apart: bool,
     /// How many frame threads can run at once without sharing a core.
     pub cores: usize,
     /// The CPUs that are kept free.
@@ -73,7 +80,7 @@ pub struct ThreadPlan {
     pub slow_cpus: Vec<usize>,
     /// How many frame threads have a faster core than those.
     pub fast_threads: usize,
-    /// Where to put a helper process that frames wait for: the fast CPUs that workers may use.
+    /// Where to put a helper process that frames wait for: the CPUs that workers may use.
     pub urgent_cpus: Option<Vec<usize>>,
     /// How idle frame threads wait.
     pub spin: Spin,
@@ -104,7 +111,8 @@ impl ThreadPlan {
 
     /// Every thread, in the order of reports.
     pub fn threads(&self) -> impl Iterator<Item = &ThreadSpec> {
-        let pool = self.workers.iter().chain(&self.background).chain(&self.relief);
+        let pool = self.workers.iter().chain(&self.background).chain(&self.urgent);
+        let pool = pool.chain(&self.relief);
         let devices = [&self.io, &self.audio, &self.gpu, &self.window];
         std::iter::once(&self.coordinator).chain(pool).chain(devices)
     }
@@ -112,7 +120,7 @@ impl ThreadPlan {
     fn make(topology: &Topology, platform: Platform, config: &ThreadConfig) -> Self {
         let planner = Planner::new(topology, platform, config);
         let frame = planner.frame_threads();
-        let background = planner.background_threads(frame.fills_cores);
+        let background = planner.background_threads();
         let (threads, reserved) = (1 + frame.workers.len(), cpus_of(&planner.reserved));
         let mut reasons = vec![format!("Frame threads: {threads}, {}.", frame.why_so_many)];
         if !reserved.is_empty() {
@@ -135,7 +143,7 @@ impl ThreadPlan {
             None if matches!(platform, Platform::Android | Platform::MacOs) => {
                 (Spin::Brief, "to save power, and to let the OS move work to an idle fast core")
             }
-            None => (Spin::Frame, "so that work within a frame never waits for a wake"),
+            None => (Spin::Frame, "so that work which follows other work closely needs no wake"),
         };
         reasons.push(format!("Spin: {}, {why}.", spin.name()));
 
@@ -143,6 +151,9 @@ impl ThreadPlan {
         Self {
             urgent_cpus: planner.urgent_cpus(&io),
             relief: planner.relief(&background),
+            urgent: planner.urgent_threads(background.len()),
+            topology: topology.clone(),
+            keeps_apart: planner.hands_off.is_none() && !config.smt && threads <= frame.width,
             coordinator: frame.coordinator,
             workers: frame.workers,
             background,

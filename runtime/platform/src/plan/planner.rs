@@ -95,7 +95,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Thread `number` of those that share `area`.
+    /// Thread `number` of those that share `area`. Only `pin` keeps it there.
     pub(super) fn thread(
         &self,
         name: String,
@@ -104,12 +104,19 @@ impl<'a> Planner<'a> {
         number: usize,
     ) -> ThreadSpec {
         let (wishes, usual) = (self.config.role(role), ThreadSpec::new(name, role));
-        let (mut cpus, mut reason) = (area.cpus.clone(), area.reason.clone());
+        let is_pinned = self.config.pin == Some(true);
+        let mut cpus = if is_pinned { area.cpus.clone() } else { cpus_of(&self.cores_of(role)) };
+        let mut reason = area.reason.clone();
         if self.platform == Platform::Windows && processor_groups::to_affinity(&cpus).is_none() {
             // Left alone, Windows 10 keeps all of a process's threads in one group.
             let group = processor_groups::group_of(area.cores[number % area.cores.len()].cpus[0]);
             cpus.retain(|&cpu| processor_groups::group_of(cpu) == group);
             reason += ", within one processor group";
+        }
+        let home: Vec<_> = area.cpus.iter().copied().filter(|cpu| cpus.contains(cpu)).collect();
+        let home = (self.platform.has_affinity() && home.len() < cpus.len()).then_some(home);
+        if home.is_some() {
+            reason = format!("starts {reason}");
         }
         let is_anywhere = cpus.len() == self.topology.cores.iter().map(|it| it.cpus.len()).sum();
         let (priority, why) = match wishes.priority {
@@ -118,6 +125,7 @@ impl<'a> Planner<'a> {
         };
         ThreadSpec {
             cpus: (self.platform.has_affinity() && !is_anywhere).then_some(cpus),
+            home,
             priority,
             stack_size: wishes.stack_size.unwrap_or(usual.stack_size),
             reason: if why.is_empty() { reason } else { format!("{reason}; {why}") },

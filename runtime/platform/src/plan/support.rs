@@ -6,45 +6,39 @@ use crate::{Platform, Priority, Role, ThreadSpec};
 
 /// More than this only adds memory: background work is rarely that wide.
 const MOST_BACKGROUND_THREADS: usize = 16;
+/// Work that is due is rarely wider than this, and the other background threads take it too.
+const MOST_URGENT_THREADS: usize = 4;
 
 impl Planner<'_> {
-    fn background_area(&self) -> Area {
-        let why = "on the efficiency cores, away from the frame's critical path";
-        self.roaming(Role::Background, Some(Area::new(self.select(&Cores::Efficiency), why)))
+    /// None has a core of its own. It takes whichever one frames leave, and a frame that blocks on
+    /// its lock leaves it one at once.
+    fn background_thread(&self, name: String, number: usize) -> ThreadSpec {
+        self.thread(name, Role::Background, &self.roaming(Role::Background, None), number)
     }
 
-    /// They are `pinned` with the frame threads, or the OS would stack two on a core and then move
-    /// a frame thread in behind one.
-    pub(super) fn background_threads(&self, pinned: bool) -> Vec<ThreadSpec> {
-        let shared = self.background_area();
+    pub(super) fn background_threads(&self) -> Vec<ThreadSpec> {
         let quota = self.topology.quota.unwrap_or(usize::MAX);
-        let usual = shared.cores.len().min(quota).min(MOST_BACKGROUND_THREADS);
-        let count = self.config.background_threads.unwrap_or(usual).max(1);
-        let pinned = pinned && self.may_pin(Role::Background) && count <= shared.cores.len();
-        let thread = |number| {
-            let own = shared.cores.iter().nth_back(number).filter(|_| pinned).map(|core| {
-                let why = if self.is_slow(core) {
-                    "one to an efficiency core, away from the frame's critical path"
-                } else {
-                    "one to a core, starting with those that frames need last"
-                };
-                Area::new(vec![core.clone()], why)
-            });
-            let area = own.as_ref().unwrap_or(&shared);
-            self.thread(format!("background-{number}"), Role::Background, area, number)
+        let usual = self.cores_of(Role::Background).len().min(quota).min(MOST_BACKGROUND_THREADS);
+        let numbers = 0..self.config.background_threads.unwrap_or(usual).max(1);
+        numbers.map(|at| self.background_thread(format!("background-{at}"), at)).collect()
+    }
+
+    pub(super) fn urgent_threads(&self, background: usize) -> Vec<ThreadSpec> {
+        let thread = |number| ThreadSpec {
+            reason: "starts due and raised background work while the others are busy".into(),
+            ..self.background_thread(format!("urgent-{number}"), number)
         };
-        (0..count).map(thread).collect()
+        (0..background.min(MOST_URGENT_THREADS)).map(thread).collect()
     }
 
     /// Only idle priority can starve.
     pub(super) fn relief(&self, background: &[ThreadSpec]) -> Option<ThreadSpec> {
-        let spec = self.thread("relief".into(), Role::Background, &self.background_area(), 0);
         // On Windows any ordinary thread starves any lower one.
         let is_strict = self.platform == Platform::Windows;
         (background[0].priority == Priority::Idle).then(|| ThreadSpec {
             priority: if is_strict { Priority::Normal } else { Priority::Low },
             reason: "takes over background work while other programs starve idle priority".into(),
-            ..spec
+            ..self.background_thread("relief".into(), 0)
         })
     }
 

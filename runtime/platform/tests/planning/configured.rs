@@ -54,9 +54,9 @@ fn a_reserved_core_is_kept_whole_for_the_roles_that_ask() {
 }
 
 #[test]
-fn an_urgent_helper_gets_fast_unreserved_cpus_and_never_those_of_io() {
+fn an_urgent_helper_gets_unreserved_cpus_and_never_those_of_io() {
     let reserving = wishing(|config| config.reserved_cores = Some(Reserve::Cpus(vec![0])));
-    assert_eq!(reserving.urgent_cpus, Some((2..8).collect()));
+    assert_eq!(reserving.urgent_cpus, Some((2..12).collect()));
     let mut config = ThreadConfig::default();
     assert_eq!(plan(&Topology::flat(2), Platform::Linux, config.clone()).urgent_cpus, None);
     config.io.cores = Some(Cores::Cpus(vec![1]));
@@ -66,7 +66,11 @@ fn an_urgent_helper_gets_fast_unreserved_cpus_and_never_those_of_io() {
 #[test]
 fn pinning_can_be_forced_or_forbidden() {
     let free = wishing(|config| config.pin = Some(false));
-    assert!(free.threads().all(|thread| thread.cpus.is_none()));
+    assert!(free.threads().all(|thread| home(thread).is_none()));
+    let pinned = wishing(|config| config.pin = Some(true));
+    assert_eq!(places(frame_threads(&pinned)), "0-1 2-3 4-5 6-7 8 9 10 11");
+    assert!(frame_threads(&pinned).all(|thread| thread.cpus.is_some() && thread.home.is_none()));
+    assert!(pinned.background.iter().all(|thread| thread.cpus.is_none()));
     let few = attempt(Platform::Android, |it| (it.pin, it.max_workers) = (Some(true), Some(2)));
     assert_eq!(places(frame_threads(&few.unwrap())), "0-1 2-3 4-5");
 }

@@ -13,10 +13,11 @@ fn with_workers(
 }
 
 #[test]
-fn each_physical_core_gets_one_pinned_frame_thread() {
+fn each_physical_core_is_the_home_of_one_frame_thread_and_nothing_is_pinned() {
     let plan = default_plan(&machine(&[(4, 2)]), Platform::Linux);
     assert_eq!(places(frame_threads(&plan)), "0-1 2-3 4-5 6-7");
-    assert_eq!(places(&plan.background), "6-7 4-5 2-3 0-1");
+    assert_eq!(places(&plan.background), "any any any any");
+    assert!(plan.keeps_apart && plan.threads().all(|thread| thread.cpus.is_none()));
     assert_eq!(places([&plan.io, &plan.audio, &plan.gpu, &plan.window]), "any any any any");
     assert_eq!((plan.cores, plan.spin, plan.slow_cpus.len()), (4, Spin::Frame, 0));
     assert_eq!(
@@ -31,7 +32,7 @@ fn a_hybrid_keeps_its_best_core_for_the_coordinator_and_its_slow_ones_for_chores
     laptop.cores[2].rank = 1;
     let plan = default_plan(&laptop, Platform::Linux);
     assert_eq!(places(frame_threads(&plan)), "4-5 0-1 2-3 6-7 8 9 10 11");
-    assert_eq!(places(&plan.background), "11 10 9 8");
+    assert_eq!((plan.background.len(), plan.urgent.len()), (8, 4));
     assert_eq!(places([&plan.io, &plan.gpu]), "8-11 0-7");
     assert_eq!((plan.slow_cpus, plan.fast_threads), (vec![8, 9, 10, 11], 4));
 }
@@ -44,13 +45,13 @@ fn the_middle_class_joins_whichever_side_is_short() {
 }
 
 #[test]
-fn a_chosen_worker_count_roams_but_stays_on_fast_cores_if_it_fits() {
+fn a_chosen_worker_count_roams_but_starts_on_fast_cores_if_it_fits() {
     for count in [0, 2, 4] {
         let plan = with_workers(&machine(&[(4, 2)]), Platform::Linux, count);
-        assert!(plan.workers.len() == count && plan.threads().all(|thread| thread.cpus.is_none()));
+        assert!(plan.workers.len() == count && plan.threads().all(|thread| home(thread).is_none()));
     }
     let [few, many] = [2, 4].map(|count| with_workers(&laptop(), Platform::Linux, count));
-    assert_eq!((places(frame_threads(&few)), few.slow_cpus.len()), ("0-7 0-7 0-7".into(), 0));
+    assert_eq!((places(frame_threads(&few)), few.slow_cpus.len()), ("0-7 0-7 0-7".into(), 4));
     assert_eq!(places(frame_threads(&many)), "0-7 any any any any");
     assert_eq!(many.slow_cpus.len(), 4);
 }
@@ -63,19 +64,16 @@ fn the_first_workers_share_the_coordinators_package() {
 }
 
 #[test]
-fn a_wide_machine_has_few_background_threads_and_none_beside_the_coordinator() {
+fn a_wide_machine_has_few_background_threads() {
     let plan = default_plan(&Topology::flat(128), Platform::Linux);
     assert_eq!((plan.workers.len(), plan.background.len()), (127, 16));
-    assert_eq!(places(plan.background.last()), "112");
 }
 
 #[test]
 fn nothing_is_pinned_on_a_phone() {
     let plan = default_plan(&machine(&[(1, 1), (4, 1), (4, 1)]), Platform::Android);
-    assert!(
-        plan.threads().all(|thread| thread.cpus.is_none() && thread.reason.contains("unpinned")
-            || thread.name == "relief")
-    );
+    assert!(!plan.keeps_apart && plan.threads().all(|thread| home(thread).is_none()));
+    assert!(frame_threads(&plan).all(|thread| thread.reason.contains("unpinned")));
     assert_eq!((plan.workers.len(), plan.spin, plan.slow_cpus), (8, Spin::Brief, vec![5, 6, 7, 8]));
     // Even a few unpinned threads may find themselves on slow cores.
     assert_eq!(with_workers(&laptop(), Platform::Android, 1).slow_cpus, [8, 9, 10, 11]);

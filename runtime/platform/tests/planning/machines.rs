@@ -30,9 +30,14 @@ pub fn default_plan(topology: &Topology, platform: Platform) -> ThreadPlan {
     plan(topology, platform, ThreadConfig::default())
 }
 
-/// Each thread's CPUs, with spaces between threads.
+/// Where a thread starts.
+pub fn home(thread: &ThreadSpec) -> Option<&[usize]> {
+    thread.home.as_deref().or(thread.cpus.as_deref())
+}
+
+/// Each thread's home, with spaces between threads.
 pub fn places<'a>(threads: impl IntoIterator<Item = &'a ThreadSpec>) -> String {
-    let place = |thread: &ThreadSpec| thread.cpus.as_deref().map_or("any".into(), cpu_list::format);
+    let place = |thread: &ThreadSpec| home(thread).map_or("any".into(), cpu_list::format);
     threads.into_iter().map(place).collect::<Vec<_>>().join(" ")
 }
 

@@ -60,7 +60,7 @@ fn for_every_machine(check: impl Fn(&mut Rng, &Topology, Platform)) {
 }
 
 fn cores_under<'a>(machine: &'a Topology, thread: &ThreadSpec) -> Vec<&'a Core> {
-    let may_use = |cpu| thread.cpus.as_ref().is_none_or(|cpus| cpus.contains(cpu));
+    let may_use = |cpu| home(thread).is_none_or(|cpus| cpus.contains(cpu));
     machine.cores.iter().filter(|core| core.cpus.iter().any(may_use)).collect()
 }
 
@@ -70,6 +70,10 @@ fn assert_sound(machine: &Topology, platform: Platform, plan: &ThreadPlan) {
         let cpus = thread.cpus.as_ref().unwrap_or(&usable);
         assert!(names.insert(&thread.name) && !thread.reason.is_empty(), "{thread:?}");
         assert!(!cpus.is_empty() && cpus.iter().all(|cpu| usable.contains(cpu)), "{thread:?}");
+        assert!(
+            home(thread).unwrap_or_default().iter().all(|cpu| cpus.contains(cpu)),
+            "{thread:?}"
+        );
         assert!(thread.priority < Priority::Realtime || thread.role == Role::Audio);
         assert!(platform != Platform::Windows || is_one_group(cpus));
         assert!(platform != Platform::MacOs || thread.cpus.is_none());
@@ -86,10 +90,7 @@ fn a_default_plan_fills_the_machine_and_puts_each_role_on_the_right_cores() {
         let plan = default_plan(machine, platform);
         assert_sound(machine, platform, &plan);
         assert_eq!(1 + plan.workers.len(), machine.width());
-        if platform == Platform::Android || (platform == Platform::Linux && machine.quota.is_some())
-        {
-            assert!(plan.threads().all(|thread| thread.cpus.is_none()));
-        }
+        assert!(platform == Platform::Windows || plan.threads().all(|it| it.cpus.is_none()));
         if machine.quota.is_some() || !matches!(platform, Platform::Linux | Platform::Windows) {
             return;
         }
@@ -98,8 +99,7 @@ fn a_default_plan_fills_the_machine_and_puts_each_role_on_the_right_cores() {
         assert_eq!((homes.len(), distinct.len()), (machine.cores.len(), machine.cores.len()));
         assert!(homes.is_sorted_by(|first, next| first.class >= next.class));
         assert!(frame_threads(&plan).all(|thread| thread.priority == Priority::Normal));
-        let chores =
-            plan.background.iter().chain([&plan.io]).flat_map(|it| cores_under(machine, it));
+        let chores = cores_under(machine, &plan.io).into_iter();
         assert!(chores.map(|core| core.class).max().unwrap() < machine.performance_class().max(1));
     });
 }

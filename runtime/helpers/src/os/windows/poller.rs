@@ -1,11 +1,10 @@
 //! Waits for several handles at once.
 
 use std::os::windows::io::{AsRawHandle, BorrowedHandle, OwnedHandle};
-use std::sync::Mutex;
 use std::time::Instant;
 use std::{io, ptr};
 
-use tactus_platform::lock;
+use tactus_platform::Mutex;
 use windows_sys::Win32::Foundation::{FALSE, WAIT_OBJECT_0};
 use windows_sys::Win32::System::Threading::{
     CreateEventW, INFINITE, SetEvent, WaitForMultipleObjects, WaitForSingleObject,
@@ -40,7 +39,7 @@ impl Poller {
     }
 
     pub(super) fn watch(&self, source: BorrowedHandle<'_>, event: Event) -> io::Result<()> {
-        let mut sources = lock(&self.sources);
+        let mut sources = self.sources.lock();
         if sources.len() == MOST_SOURCES {
             return Err(io::Error::other("there are more helpers than Windows can wait for"));
         }
@@ -49,13 +48,13 @@ impl Poller {
     }
 
     pub(super) fn forget(&self, event: Event) {
-        lock(&self.sources).retain(|source| source.0 != event);
+        self.sources.lock().retain(|source| source.0 != event);
     }
 
     pub fn wait(&self, deadline: Option<Instant>, events: &mut Vec<Event>) {
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let millis = left.map_or(INFINITE, |left| left.as_micros().div_ceil(1_000) as u32);
-        let sources = lock(&self.sources);
+        let sources = self.sources.lock();
         let handles = [&self.bell].into_iter().chain(sources.iter().map(|source| &source.1));
         let handles: Vec<_> = handles.map(AsRawHandle::as_raw_handle).collect();
         // SAFETY: the handles are open, and as many as the call is told.

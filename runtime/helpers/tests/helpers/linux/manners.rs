@@ -37,7 +37,8 @@ const POLICY_FIELD: usize = 38;
 fn helpers_are_named_and_placed_as_planned() {
     let mut settings = Settings::default();
     settings.background.truncate(1);
-    let pinned = settings.background[0].cpus.clone();
+    let cpu = tactus_platform::Topology::detect().cpus()[0];
+    settings.background[0].cpus = Some(vec![cpu]);
     let game = Game::start(settings);
     let [idle, relief] = game.ready(2)[..] else { unreachable!() };
     for (helper, policy) in [(idle, libc::SCHED_IDLE), (relief, libc::SCHED_OTHER)] {
@@ -49,9 +50,7 @@ fn helpers_are_named_and_placed_as_planned() {
         assert_ne!(rustix::process::getpgid(Some(pid(helper))).unwrap(), getpgrp());
     }
     let allowed = rustix::thread::sched_getaffinity(Some(pid(idle))).unwrap();
-    assert!(
-        pinned.is_none_or(|cpus| allowed.count() as usize == cpus.len() && allowed.is_set(cpus[0]))
-    );
+    assert!(allowed.count() == 1 && allowed.is_set(cpu));
 }
 
 fn a_helper_has_one_socket_and_it_has_no_address() {

@@ -9,7 +9,7 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 use rustix::time::{ClockId, clock_gettime};
 use tactus_helpers::{Bytes, Function, Functions, HelperError, Settings};
 use tactus_jobs::{TaskError, Tier};
-use tactus_platform::{Role, ThreadSpec};
+use tactus_platform::{Priority, Role, ThreadSpec};
 
 use super::gate::{Gate, Keeper, VISIT};
 use super::has_ended;
@@ -18,6 +18,8 @@ use crate::support::{DOUBLE, Game, PID, finish, settings, tests, until};
 tests![
     queued_jobs_run_by_tier_and_then_by_age,
     a_job_that_is_waited_for_overtakes_busy_helpers,
+    a_raised_job_goes_first_in_the_background_and_leaves_the_relief_alone,
+    code_with_no_checkpoints_stands_still_on_a_frames_core,
     a_cancelled_job_never_starts,
     cancelling_a_running_job_frees_its_seat,
     a_raised_job_does_not_wait_for_background_threads,
@@ -32,9 +34,8 @@ const SPELL: Function<usize, String> = Function::new("spell");
 pub fn register(functions: &mut Functions) {
     functions.add("labour", |(gate, work): (Gate, Duration)| {
         gate.stop();
-        let cpu_time = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap();
-        let end = cpu_time() + work;
-        while cpu_time() < end {}
+        let end = thread_cpu_time() + work;
+        while thread_cpu_time() < end {}
         std::process::id()
     });
     functions
@@ -68,6 +69,52 @@ fn a_job_that_is_waited_for_overtakes_busy_helpers() {
     let mut queued: Vec<_> = (0..100).map(|_| game.call(Tier::Background, PID, ())).collect();
     assert_ne!(queued.remove(50).wait().unwrap(), visitor.pid);
     assert!(!blocker.is_done());
+}
+
+fn a_raised_job_goes_first_in_the_background_and_leaves_the_relief_alone() {
+    let (game, keeper) = (Game::start(settings(1)), Keeper::new());
+    game.ready(2);
+    let _blocker = game.call(Tier::Background, VISIT, keeper.gate());
+    let visitor = keeper.first();
+    let (busy, plain) = (visitor.pid, game.call(Tier::Background, DOUBLE, 1));
+    let due = game.call(Tier::Background, PID, ());
+    game.jobs.set_due(&due, 0);
+    // This passes through the supervisor after the raise.
+    assert_eq!(finish(game.call(Tier::Normal, CHECKSUM, vec![1; 1 << 16].into())).unwrap(), 1 << 16);
+    drop(visitor);
+    assert_eq!((finish(due).unwrap(), finish(plain).unwrap()), (busy, 2));
+    let order: Vec<_> = game.runs().iter().map(|run| run.job).collect();
+    assert_eq!(order, ["checksum", "visit", "pid", "double"]);
+}
+
+/// At ordinary priority it would have half of that core.
+fn code_with_no_checkpoints_stands_still_on_a_frames_core() {
+    let (mut settings, cpu) = on_one_cpu();
+    settings.background[0].priority = Priority::Normal;
+    let (game, keeper) = (Game::start(settings), Keeper::new());
+    game.ready(2);
+    let call = game.call(Tier::Background, LABOUR, (keeper.gate(), Duration::from_secs(20)));
+    drop(keeper.first());
+    let frame = || {
+        let (before, own) = (game.cpu_time(), thread_cpu_time());
+        while thread_cpu_time() < own + Duration::from_millis(12) {}
+        (game.cpu_time() - before).div_duration_f64(thread_cpu_time() - own)
+    };
+    let frames = || {
+        pin(cpu);
+        let mut shares = [(); 15].map(|()| {
+            std::thread::sleep(Duration::from_millis(2));
+            game.jobs.frame(frame)
+        });
+        shares.sort_by(f64::total_cmp);
+        shares[3]
+    };
+    let share = std::thread::scope(|threads| threads.spawn(frames).join().unwrap());
+    assert!(share < 0.25 && !call.is_done(), "the helper had {share} of the frame's CPU time");
+}
+
+fn thread_cpu_time() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap()
 }
 
 fn a_cancelled_job_never_starts() {

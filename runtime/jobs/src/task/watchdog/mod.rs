@@ -3,6 +3,7 @@
 mod registry;
 mod report;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 
 pub(super) use registry::register;
 pub(crate) use registry::watch_span;
-use registry::{WATCHDOGS, sweep};
+use registry::{Entry, WATCHDOGS, sweep};
 pub use report::{Hang, TaskStatus, Unfinished};
 use tactus_platform::{Parker, Role, Running, ThreadSpec};
 
@@ -37,21 +38,25 @@ impl Watchdog {
     ) -> io::Result<Self> {
         WATCHDOGS.fetch_add(1, Relaxed);
         let mut watchdog = Self { stop: Arc::default(), thread: None };
-        let (stop, mut reported_until) = (watchdog.stop.clone(), Instant::now());
+        let (stop, started) = (watchdog.stop.clone(), Instant::now());
+        // The entries of the last report, by address. Holding each keeps its address from being reused.
+        let mut reported = BTreeMap::new();
         let limit = limit.max(Duration::from_millis(1));
         let watch = move |_: &_| {
             // The unpark that follows the store orders it.
             while !stop.0.load(Relaxed) {
                 let (now, unfinished) = (Instant::now(), sweep());
-                let oldest =
-                    unfinished.iter().map(|entry| entry.made).find(|&made| made >= reported_until);
+                let address = |entry: &Arc<Entry>| Arc::as_ptr(entry).addr();
+                let is_new = |entry| !reported.contains_key(&address(entry));
+                let new = unfinished.iter().filter(|entry| is_new(entry));
+                let oldest = new.map(|entry| entry.made).find(|&made| made >= started);
                 let deadline = oldest.unwrap_or(now).checked_add(limit);
                 if deadline.is_some_and(|deadline| deadline <= now) {
                     report(Hang {
                         limit,
-                        unfinished: unfinished.iter().map(Unfinished::of).collect(),
+                        unfinished: unfinished.iter().map(|entry| Unfinished::of(entry)).collect(),
                     });
-                    reported_until = now;
+                    reported = unfinished.iter().map(|it| (address(it), it.clone())).collect();
                 } else {
                     drop(unfinished);
                     stop.1.park(deadline);
@@ -65,7 +70,7 @@ impl Watchdog {
 
     /// All that is unfinished now, the oldest first.
     pub fn unfinished(&self) -> Vec<Unfinished> {
-        sweep().iter().map(Unfinished::of).collect()
+        sweep().iter().map(|entry| Unfinished::of(entry)).collect()
     }
 }
 

@@ -28,7 +28,7 @@ impl Task {
     /// Returns the state before the task finished, if this call finished it.
     fn run(&self) -> Option<Snapshot> {
         loop {
-            let claimed = self.state.claim(Tier::Background, Snapshot::is_queued)?;
+            let claimed = self.state.claim(Tier::Background.into(), Snapshot::is_queued)?;
             self.polls.bump();
             if claimed.is_cancelled() || self.events.get() >= self.needs {
                 return Some(self.finish());
@@ -106,7 +106,7 @@ fn a_promise_is_fulfilled_or_cancelled_but_not_both() {
     explore(|| {
         let task = Task::new(false, 0);
         let canceller = spawn(&task, Task::cancel);
-        if task.state.claim(Tier::Background, Snapshot::is_waiting).is_some() {
+        if task.state.claim(Tier::Background.into(), Snapshot::is_waiting).is_some() {
             task.finish();
         }
         join(canceller);
@@ -133,7 +133,7 @@ fn a_note_is_seen_by_the_finisher_or_else_its_writer_sees_the_result() {
 fn a_watcher_is_told_once_of_the_next_suspension_or_wake() {
     explore(|| {
         let task = Task::new(true, 0);
-        task.state.claim(Tier::Background, Snapshot::is_queued).unwrap();
+        task.state.claim(Tier::Background.into(), Snapshot::is_queued).unwrap();
         let runner = spawn(&task, |task| {
             let steps = [TaskState::suspend, TaskState::wake];
             steps.map(|step| step(&task.state).has(Note::Watched).then(|| task.beside.get()))
@@ -149,11 +149,9 @@ fn a_watcher_is_told_once_of_the_next_suspension_or_wake() {
 fn a_raise_is_seen_by_the_waker_or_finds_the_task_queued() {
     explore(|| {
         let task = Task::new(false, 0);
-        let raiser = spawn(&task, |task| {
-            task.state.move_to(Tier::Critical, |tier| tier < Tier::Critical).unwrap()
-        });
+        let raiser = spawn(&task, |task| task.state.raise(Tier::Critical.into()).unwrap());
         let queued_in = task.state.wake().tier();
-        task.state.claim(Tier::Normal, Snapshot::is_queued).unwrap();
+        task.state.claim(Tier::Normal.into(), Snapshot::is_queued).unwrap();
         assert_eq!(join(raiser).is_waiting(), queued_in == Tier::Critical);
         assert_eq!(task.state.get().tier(), Tier::Critical);
     });

@@ -1,11 +1,13 @@
 //! Linux and Android.
 #![allow(unsafe_code)]
 
+pub(crate) mod gate;
 #[cfg(target_os = "linux")]
 mod lend;
 mod priority;
 #[cfg(target_os = "linux")]
 mod realtime;
+mod signal;
 
 use std::ffi::c_ulong;
 use std::path::Path;

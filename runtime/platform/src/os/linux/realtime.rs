@@ -5,17 +5,17 @@
 //! that runs that long without blocking, and the handler makes it an ordinary thread.
 
 use std::ffi::c_int;
+use std::io;
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicUsize};
-use std::{io, mem, ptr};
 
 use libc::{SCHED_RESET_ON_FORK, SCHED_RR, SIGXCPU};
 use rustix::process::{Pid, Resource, Rlimit, getpid, getrlimit, setrlimit};
 use rustix::thread::gettid;
 
-use super::check;
 use super::priority::{become_ordinary, lost_realtime, set_policy};
+use super::signal;
 
 /// No higher than sound servers and interrupt threads, which the mixer depends on.
 const LEVEL: u64 = 5;
@@ -36,7 +36,8 @@ pub(super) fn enter() -> io::Result<()> {
     // First, so that a process which may not go real-time keeps its signal and its limit.
     set_policy(gettid(), SCHED_RR | SCHED_RESET_ON_FORK, level as c_int)?;
     let guarded = if *GUARDED {
-        unblock_signal().and_then(|()| limit_runs())
+        // The signal goes to the thread that overran unless it blocks it, as some libraries' do.
+        signal::unblock(SIGXCPU).and_then(|()| limit_runs())
     } else {
         Err(io::Error::other("SIGXCPU, which would stop a runaway thread, has another use"))
     };
@@ -58,44 +59,21 @@ pub(super) fn watch(thread: Pid) {
 
 /// The signal does not say who overran: this thread, or one of the watched.
 extern "C" fn on_overrun(_: c_int) {
-    // SAFETY: the pointer is to this thread's own `errno`.
-    let errno = unsafe { *libc::__errno_location() };
-    let is_alive_here = |thread: &Pid| {
-        let (process, thread) = (getpid().as_raw_pid(), thread.as_raw_pid());
-        // SAFETY: it takes three integers, and signal 0 only checks that the thread is ours.
-        unsafe { libc::syscall(libc::SYS_tgkill, process, thread, 0) == 0 }
-    };
-    let watched = WATCHED.iter().filter_map(|id| Pid::from_raw(id.load(Relaxed)));
-    let suspects = watched.filter(is_alive_here).chain([gettid()]);
-    suspects.filter(|&thread| !lost_realtime(thread)).for_each(|it| drop(become_ordinary(it)));
-    // The kernel adds a second to the limit with each signal.
-    drop(limit_runs());
-    // SAFETY: as above.
-    unsafe { *libc::__errno_location() = errno };
+    signal::keeping_errno(|| {
+        let is_alive_here = |thread: &Pid| {
+            let (process, thread) = (getpid().as_raw_pid(), thread.as_raw_pid());
+            // SAFETY: it takes three integers, and signal 0 only checks that the thread is ours.
+            unsafe { libc::syscall(libc::SYS_tgkill, process, thread, 0) == 0 }
+        };
+        let watched = WATCHED.iter().filter_map(|id| Pid::from_raw(id.load(Relaxed)));
+        let suspects = watched.filter(is_alive_here).chain([gettid()]);
+        suspects.filter(|&thread| !lost_realtime(thread)).for_each(|it| drop(become_ordinary(it)));
+        // The kernel adds a second to the limit with each signal.
+        drop(limit_runs());
+    });
 }
 
 /// Installs the handler, unless the program has its own or runs under a limit on its CPU time.
 fn handle_overruns() -> bool {
-    // SAFETY: `sigaction` holds integers and an optional pointer, for which zero is valid.
-    let mut action: libc::sigaction = unsafe { mem::zeroed() };
-    // SAFETY: with no new action, the call only writes to `action`.
-    let status = unsafe { libc::sigaction(SIGXCPU, ptr::null(), &mut action) };
-    let is_unused = status == 0 && action.sa_sigaction == libc::SIG_DFL;
-    if !is_unused || getrlimit(Resource::Cpu).current.is_some() {
-        return false;
-    }
-    action.sa_sigaction = on_overrun as extern "C" fn(c_int) as usize;
-    action.sa_flags = libc::SA_RESTART;
-    // SAFETY: the handler takes no lock and allocates nothing.
-    unsafe { libc::sigaction(SIGXCPU, &action, ptr::null_mut()) == 0 }
-}
-
-/// The signal goes to the thread that overran unless it blocks it, as some libraries' threads do.
-fn unblock_signal() -> io::Result<()> {
-    // SAFETY: a `sigset_t` is a bit set, and zero is the empty one.
-    let mut signals: libc::sigset_t = unsafe { mem::zeroed() };
-    // SAFETY: `signals` is a valid set.
-    check(unsafe { libc::sigaddset(&mut signals, SIGXCPU) })?;
-    // SAFETY: the call only reads `signals`. On Linux it affects the calling thread alone.
-    check(unsafe { libc::sigprocmask(libc::SIG_UNBLOCK, &signals, ptr::null_mut()) })
+    getrlimit(Resource::Cpu).current.is_none() && signal::handle_if_unused(SIGXCPU, on_overrun)
 }
