@@ -31,9 +31,10 @@ fn json_gives_a_saved_machines_cores_and_threads() {
     let cores =
         plan["cores"].as_array().unwrap().iter().map(|core| json!([core["cpus"], core["class"]]));
     assert_eq!(cores.collect::<Value>(), json!([[[0, 1], 1], [[2, 3], 1], [[4], 0], [[5], 0]]));
-    assert_eq!(of_role(&plan, "coordinator", "cpus"), json!([[2, 3]]));
-    assert_eq!(of_role(&plan, "worker", "cpus"), json!([[0, 1], [4], [5]]));
-    assert_eq!(of_role(&plan, "io", "cpus"), json!([[4, 5]]));
+    assert_eq!(of_role(&plan, "coordinator", "home"), json!([[2, 3]]));
+    assert_eq!(of_role(&plan, "worker", "home"), json!([[0, 1], [4], [5]]));
+    assert_eq!(of_role(&plan, "io", "home"), json!([[4, 5]]));
+    assert!(plan["threads"].as_array().unwrap().iter().all(|thread| thread["pinned"] == false));
     assert_eq!(of_role(&plan, "audio", "priority"), json!(["realtime"]));
 
     let phone = folder.run("plan --sysroot laptop --platform android --json").json();

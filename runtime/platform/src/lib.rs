@@ -30,7 +30,7 @@ mod thread;
 mod topology;
 
 pub use futex::{futex_wait, futex_wake_all, take_wake_latency};
-pub use lock::{Mutex, lock};
+pub use lock::Mutex;
 pub use os::current_cpu;
 #[cfg(target_os = "linux")]
 pub use os::lend_priority;

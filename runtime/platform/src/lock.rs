@@ -4,11 +4,6 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{self, MutexGuard, PoisonError, TryLockError};
 
-/// Locks a mutex whose contents stay valid even if a holder panics.
-pub fn lock<T: ?Sized>(mutex: &sync::Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// A lock inside the engine. A holder that panics does not poison it.
 ///
 /// Other programs can keep a background thread off its core for most of a second, with whatever it

@@ -63,16 +63,15 @@ impl Planned {
                 writeln!(f, " {boxes}")?;
             }
         }
-        writeln!(
-            f,
-            "  A box is a core: its CPUs, then the threads that stay on it (w: worker, b: background).\n"
-        )
+        writeln!(f, "  A box is a core: its CPUs, then the threads whose home it is (w: worker).\n")
     }
 
     fn cell(&self, core: &Core) -> String {
         let within = |cpus: &Vec<usize>| cpus.iter().all(|cpu| core.cpus.contains(cpu));
-        let stays = |thread: &&ThreadSpec| thread.cpus.as_ref().is_some_and(within);
-        let short = |it: &ThreadSpec| it.name.replace("worker-", "w").replace("background-", "b");
+        let stays = |thread: &&ThreadSpec| {
+            thread.home.as_ref().or(thread.cpus.as_ref()).is_some_and(within)
+        };
+        let short = |it: &ThreadSpec| it.name.replace("worker-", "w");
         let reserved = self.plan.reserved.contains(&core.cpus[0]).then(|| "reserved".into());
         let words: Vec<_> =
             reserved.into_iter().chain(self.plan.threads().filter(stays).map(short)).collect();

@@ -82,6 +82,7 @@ impl Planned {
                 "name": thread.name,
                 "role": thread.role.name(),
                 "cpus": thread.cpus.as_ref().unwrap_or(&everywhere),
+                "home": thread.home,
                 "pinned": thread.cpus.is_some(),
                 "priority": thread.priority.name(),
                 "stack_size": thread.stack_size,

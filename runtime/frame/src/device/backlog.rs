@@ -7,8 +7,9 @@ use std::task::{Wake, Waker};
 
 use tactus_jobs::{Demand, Inbox, Tier};
 
-/// Orders work by the tier of its handle, then puts [pressing](Demand::is_pressing) work first, and
-/// then goes by age. It follows handles that change, and drops the work of cancelled ones.
+/// Puts first the work that a frame is blocked on. It orders the rest by tier, then puts
+/// [pressing](Demand::is_pressing) work first, and then goes by age. It follows handles that change,
+/// and drops the work of cancelled ones.
 ///
 /// Every call takes logarithmic time, and a handle that changes takes no lock.
 pub struct Backlog<W> {
@@ -29,8 +30,8 @@ pub struct Waiting<W> {
 }
 
 type Ticket = u64;
-/// A tier, and whether the work is pressing.
-type Urgency = (Tier, bool);
+/// Whether a frame is blocked on the work, its tier, and whether it is pressing.
+type Urgency = (bool, Tier, bool);
 
 struct Changes {
     tickets: Inbox<Ticket>,
@@ -66,7 +67,7 @@ impl<W> Backlog<W> {
         let ticket = self.next_ticket;
         self.next_ticket += 1;
         demand.watch(Waker::from(Arc::new(Watch(ticket, self.changes.clone()))));
-        self.put_back(Waiting { work, demand, urgency: (Tier::Background, false), ticket });
+        self.put_back(Waiting { work, demand, urgency: (false, Tier::Background, false), ticket });
     }
 
     /// Takes the oldest work of the highest tier.
@@ -89,13 +90,14 @@ impl<W> Backlog<W> {
                 self.put_back(waiting);
             }
         }
-        self.order.first().map(|&(Reverse((tier, _)), _)| tier)
+        self.order.first().map(|&(Reverse((_, tier, _)), _)| tier)
     }
 
     /// Returns unfinished work to the place that its age and present tier give it.
     pub fn put_back(&mut self, mut waiting: Waiting<W>) {
         if !waiting.demand.is_cancelled() {
-            waiting.urgency = (waiting.demand.tier(), waiting.demand.is_pressing());
+            let demand = &waiting.demand;
+            waiting.urgency = (demand.holds_up_frame(), demand.tier(), demand.is_pressing());
             self.order.insert((Reverse(waiting.urgency), waiting.ticket));
             self.waiting.insert(waiting.ticket, waiting);
         }

@@ -2,12 +2,12 @@
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Condvar, Mutex};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 use std::{io, ptr, thread};
 
 pub use super::absent::*;
-use crate::{Priority, Topology, lock};
+use crate::{Priority, Topology};
 
 pub(crate) type ThreadId = thread::ThreadId;
 
@@ -36,7 +36,7 @@ fn queue(word: &AtomicU32) -> &'static (Mutex<()>, Condvar) {
 
 pub(crate) fn wait(word: &AtomicU32, expected: u32, timeout: Option<Duration>) {
     let (mutex, changed) = queue(word);
-    let guard = lock(mutex);
+    let guard = mutex.lock().unwrap_or_else(PoisonError::into_inner);
     let timeout = timeout.unwrap_or(Duration::MAX);
     // Relaxed: the lock orders this load against `wake_all`.
     drop(changed.wait_timeout_while(guard, timeout, |()| word.load(Relaxed) == expected));
@@ -44,6 +44,6 @@ pub(crate) fn wait(word: &AtomicU32, expected: u32, timeout: Option<Duration>) {
 
 pub(crate) fn wake_all(word: &AtomicU32) {
     let (mutex, changed) = queue(word);
-    drop(lock(mutex));
+    drop(mutex.lock());
     changed.notify_all();
 }

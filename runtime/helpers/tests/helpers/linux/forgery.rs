@@ -69,8 +69,9 @@ pub fn register(functions: &mut Functions) {
         DELIVERED.get_or_init(|| bytes.freeze()).clone()
     });
     functions.add("tamper", |()| {
-        let blocks =
-            descriptors(FileType::RegularFile).filter(|fd| fs::fcntl_get_seals(fd).is_ok());
+        // Not the gate, which helpers do write to.
+        let is_result = |fd: &_| fs::fstat(fd).is_ok_and(|file| file.st_size == 1 << 20);
+        let blocks = descriptors(FileType::RegularFile).filter(is_result);
         let tamper = |block| {
             let (access, anywhere) = (ProtFlags::WRITE, std::ptr::null_mut());
             // SAFETY: the OS chooses the address, which is never used.

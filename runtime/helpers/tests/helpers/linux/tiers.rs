@@ -80,7 +80,10 @@ fn a_raised_job_goes_first_in_the_background_and_leaves_the_relief_alone() {
     let due = game.call(Tier::Background, PID, ());
     game.jobs.set_due(&due, 0);
     // This passes through the supervisor after the raise.
-    assert_eq!(finish(game.call(Tier::Normal, CHECKSUM, vec![1; 1 << 16].into())).unwrap(), 1 << 16);
+    assert_eq!(
+        finish(game.call(Tier::Normal, CHECKSUM, vec![1; 1 << 16].into())).unwrap(),
+        1 << 16
+    );
     drop(visitor);
     assert_eq!((finish(due).unwrap(), finish(plain).unwrap()), (busy, 2));
     let order: Vec<_> = game.runs().iter().map(|run| run.job).collect();
