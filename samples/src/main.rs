@@ -17,17 +17,18 @@ mod solids;
 mod stand_in;
 mod synth;
 
-use std::alloc::System;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use cli::{Cli, Command};
+use mimalloc::MiMalloc;
 use sample::{Sample, SampleOptions};
 use tactus::profiler::TrackAllocations;
 use tactus::{App, Settings};
 
+/// With the system's allocator, a frame can wait for a lock that background work holds.
 #[global_allocator]
-static HEAP: TrackAllocations<System> = TrackAllocations(System);
+static HEAP: TrackAllocations<MiMalloc> = TrackAllocations(MiMalloc);
 
 fn main() -> ExitCode {
     // So that a helper sets up no sample: they need only the built-in decoders.

@@ -92,8 +92,8 @@ mod linux {
         folder.write("tactus.toml", format!("[io]\ncores = [{cpu}]\npriority = 'idle'"));
         folder.run(GAME).ok();
         let io = |field| of_role(&folder.json("r.json"), "io", field);
-        // The supervisor and the thread for interrupts are placed as the file thread is.
-        assert_eq!((io("cpus"), io("priority")), (json!(vec![[cpu]; 3]), json!(vec!["idle"; 3])));
+        // The writer, the supervisor and the thread for interrupts are placed as the file thread is.
+        assert_eq!((io("cpus"), io("priority")), (json!(vec![[cpu]; 4]), json!(vec!["idle"; 4])));
     }
 
     #[test]

@@ -119,7 +119,9 @@ fn the_report_describes_the_frames_and_every_thread() {
     );
     if cfg!(target_os = "linux") {
         for thread in threads {
-            let is_numbered = thread["name"].as_str().unwrap().starts_with("background-");
+            let is_numbered = ["background-", "urgent-"]
+                .iter()
+                .any(|it| thread["name"].as_str().unwrap().starts_with(it));
             assert_eq!(thread["priority"] == "idle", is_numbered);
             assert!(thread["cpus"][0].is_u64() && thread["context_switches"].is_u64());
         }

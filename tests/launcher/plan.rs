@@ -53,7 +53,7 @@ fn the_map_shows_each_core_with_its_threads_and_gives_reasons() {
         "4 cores, 6 CPUs, 2 speed classes",
         "[2-3: coordinator]",
         "Efficiency cores",
-        "[5: w3 b0",
+        "[5: w3",
         "worker-2 to 3",
         "as it mostly waits",
         "Frame threads: 4, one for each physical core",

@@ -100,7 +100,8 @@ fn every_thread_is_the_engines_own() {
         let count = |names: &[String], name| names.iter().filter(|it| it.starts_with(name)).count();
         Some(game.thread_names()).filter(|it| count(it, "tactus") == 1 && count(it, "notify") == 1)
     });
-    names.retain(|name| !name.starts_with("background-") && name != "relief");
+    names
+        .retain(|name| !["background-", "urgent-", "relief"].iter().any(|it| name.starts_with(it)));
     names.sort();
     assert_eq!(
         names,
@@ -110,7 +111,9 @@ fn every_thread_is_the_engines_own() {
             "coordinator",
             "interrupts",
             "io",
+            "io",
             "notify-rs inoti",
+            "service",
             "supervisor",
             "tactus",
             "worker-1",

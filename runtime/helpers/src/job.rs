@@ -72,6 +72,11 @@ impl Job {
             && (self.tier > Tier::Background || self.demand.holds_up_frame())
     }
 
+    /// Frame work comes first, and then the higher tier.
+    pub fn urgency(&self) -> (bool, Tier) {
+        (self.is_frame_work(), self.demand.tier())
+    }
+
     pub fn fail(self, cause: Cause) {
         let failures = self.failures.total().max(1);
         (self.answer)(Err(HelperError::Failed { job: self.label, failures, cause }));

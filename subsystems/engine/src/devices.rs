@@ -60,7 +60,8 @@ impl Devices {
         };
         let gpu = ThreadSpec { priority, ..plan.gpu.clone() };
         let start = || {
-            let jobs = Jobs::start(plan)?;
+            let (jobs, io) = (Jobs::start(plan)?, IoThread::start(plan.io.clone())?);
+            io.io().give_way_to(&jobs);
             let pace = GpuSettings { upload_budget: settings.upload_budget, ..Default::default() };
             let gpu = target.map(|target| GpuThread::start(gpu, target, pace, jobs.spawner()));
             let gpu = gpu.transpose()?;
@@ -68,7 +69,7 @@ impl Devices {
                 renderer: gpu.as_ref().map(|thread| Renderer::new(thread.gpu(), settings.quality)),
                 gpu,
                 audio: AudioThread::start(plan.audio.clone(), audio)?,
-                io: IoThread::start(plan.io.clone())?,
+                io,
                 jobs,
                 helpers: None,
                 gamepads,

@@ -79,6 +79,13 @@ impl Io {
         })
     }
 
+    /// From now on, each piece of a Background call waits while a frame thread of `jobs` needs its
+    /// core. A game's file threads do so already.
+    pub fn give_way_to(&self, jobs: &tactus_jobs::Spawner) {
+        let gate = Some(jobs.gate().clone());
+        self.port.post("join the gate", |disk| disk.gate = gate);
+    }
+
     /// Runs `work` on the file thread, in its turn as a read of `path`, which it blames for an
     /// error. This is for listing a folder, or for reading from an archive.
     #[track_caller]

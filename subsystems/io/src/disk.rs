@@ -6,10 +6,12 @@
 //! reads go on.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use tactus_frame::{Backlog, Device, Doorbell, Waiting};
 use tactus_jobs::Demand;
+use tactus_platform::gate::Gate;
 
 use crate::Flight;
 use crate::order::{Admit, Number, Order, Ticket, Work};
@@ -36,6 +38,8 @@ pub(crate) struct Disk {
     being_written: Number,
     flight: Flight,
     doorbell: Doorbell,
+    /// Where pieces that nobody presses for give way to frames.
+    pub(crate) gate: Option<Arc<Gate>>,
 }
 
 impl Disk {
@@ -55,6 +59,7 @@ impl Disk {
             being_written: 0,
             flight,
             doorbell,
+            gate: None,
         }
     }
 
@@ -104,10 +109,21 @@ impl Disk {
                 let lease = reading.measure().map(lease);
                 Some(Work::Read(admit(*reading, lease)))
             }
-            (Work::Read(mut steps), _) => (!steps()).then_some(Work::Read(steps)),
-            (Work::Write(steps), _) => {
+            (Work::Read(mut steps), demand) => {
+                if let Some(gate) = &self.gate {
+                    gate.give_way(|| demand.is_pressing() || self.doorbell.has_news());
+                }
+                (!steps()).then_some(Work::Read(steps))
+            }
+            (Work::Write(steps), demand) => {
                 self.being_written = number;
-                return self.writer.move_piece(steps, self.doorbell.clone());
+                let gate = self.gate.clone();
+                let give_way = move || {
+                    if let Some(gate) = gate {
+                        gate.give_way(|| demand.is_pressing());
+                    }
+                };
+                return self.writer.move_piece(give_way, steps, self.doorbell.clone());
             }
         };
         self.order.put_back(number, rest);

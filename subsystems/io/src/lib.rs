@@ -13,6 +13,7 @@
 //! - Calls are served by the tier of their handles, and then by age. Waiting on a handle raises
 //!   it, and cancelling it stops the call.
 //! - Files move in pieces, so a large one holds up a more urgent call for one piece at most.
+//! - After [`Io::give_way_to`], Background calls move only on cores that frames leave.
 //! - A second thread writes, so a read never waits for the flush of another file.
 //! - The calls on one path keep their order, whatever their tiers: a read sees every earlier write
 //!   and no later one.

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use crate::StagedFile;
 
-/// Each is flushed, so that no single flush keeps the thread for long.
-const PIECE: usize = 2 << 20;
+/// About 0.2 ms of copying, which is all that a write takes from a frame that begins meanwhile.
+const PIECE: usize = 256 << 10;
+/// So that no single flush keeps the thread for long.
+const FLUSH_EVERY: usize = 2 << 20;
 
 pub(crate) struct Writing {
     bytes: Vec<u8>,
@@ -28,7 +30,9 @@ impl Writing {
         if end == self.bytes.len() {
             return staged.publish().map(Some);
         }
-        staged.flush()?;
+        if end.is_multiple_of(FLUSH_EVERY) {
+            staged.flush()?;
+        }
         self.staged = Some(staged);
         Ok(None)
     }

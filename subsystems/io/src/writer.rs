@@ -34,11 +34,17 @@ impl Writer {
         self.under_way.is_none()
     }
 
-    /// Has one piece moved, and rings `doorbell` after it.
-    pub(crate) fn move_piece(&mut self, mut steps: Steps, doorbell: Doorbell) {
+    /// Has one piece moved after `give_way`, and rings `doorbell` after it.
+    pub(crate) fn move_piece(
+        &mut self,
+        give_way: impl FnOnce() + Send + 'static,
+        mut steps: Steps,
+        doorbell: Doorbell,
+    ) {
         let (give_back, given_back) = channel();
         self.under_way = Some(given_back);
         self.thread.port().post("write file", move |_| {
+            give_way();
             let rest = (!steps()).then_some(steps);
             // The file thread waits for this before it ends.
             let _ = give_back.send(rest);

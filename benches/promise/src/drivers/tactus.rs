@@ -67,6 +67,9 @@ pub fn play_on_jobs(setup: Setup, game: Game) -> Result<Game> {
 
     let (io, caller) =
         (io_thread.as_ref().map(IoThread::io), helpers.as_ref().map(Helpers::caller));
+    if let Some(io) = &io {
+        io.give_way_to(&jobs);
+    }
     let assets = io.clone().filter(|_| needs(Background::loads_assets));
     let assets = assets.map(|io| Assets::new(io, jobs.spawner(), caller.clone(), asset_settings()));
     if let Some(assets) = &assets {

@@ -50,6 +50,11 @@ impl Doorbell {
         self.rung.store(true, Relaxed);
         self.parker.unpark();
     }
+
+    /// Whether a ring or a command waits for the device thread.
+    pub fn has_news(&self) -> bool {
+        self.parker.is_unparked()
+    }
 }
 
 impl<D: Device> DeviceThread<D> {

@@ -49,13 +49,13 @@ impl Supervisor {
         self.relieved_until.take_if(|until| *until <= now);
         let is_relieving = self.relieved_until.is_some()
             || self.seats[..relief].iter().all(|seat| seat.is_broken());
-        if let Some((tier, id)) = self.most_urgent_laggard()
-            && self.ledger.most_urgent() <= Some(tier)
+        if let Some((urgency, id)) = self.most_urgent_laggard()
+            && self.ledger.most_urgent() <= Some(urgency)
             && self.claim(relief)
         {
             self.give(relief, id);
         }
-        while let Some(is_urgent) = self.ledger.next_is_frame_work() {
+        while let Some((is_urgent, _)) = self.ledger.most_urgent() {
             let first = (is_urgent || is_relieving).then_some(relief);
             let others = (0..relief).filter(|_| is_urgent || !is_relieving);
             let Some(seat) = first.into_iter().chain(others).find(|&seat| self.claim(seat)) else {
@@ -76,16 +76,16 @@ impl Supervisor {
 
     /// A job that a background helper is too short of CPU time for. That helper carries on while
     /// the relief starts afresh, and the first to finish delivers.
-    fn most_urgent_laggard(&mut self) -> Option<(Tier, JobId)> {
+    fn most_urgent_laggard(&mut self) -> Option<((bool, Tier), JobId)> {
         let background = &self.seats[..self.seats.len() - 1];
         let laggards = background.iter().filter_map(|seat| {
             let helper = seat.helper.as_ref().filter(|helper| helper.vigil.pace > Pace::Good)?;
             let Phase::Running(run) = helper.phase else { return None };
             let job = self.ledger.wanted(run.id)?;
             (job.is_frame_work() || helper.vigil.pace == Pace::Starved)
-                .then_some((job.demand.tier(), run.id))
+                .then_some((job.urgency(), run.id))
         });
-        laggards.max_by_key(|&(tier, id)| (tier, std::cmp::Reverse(id)))
+        laggards.max_by_key(|&(urgency, id)| (urgency, std::cmp::Reverse(id)))
     }
 
     /// Whether the helper is free, having taken its link off the hook.

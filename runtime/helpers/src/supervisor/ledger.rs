@@ -21,36 +21,46 @@ enum Out {
 }
 
 pub(super) struct Ledger {
-    queue: Backlog<Box<Job>>,
+    /// The calls that were made in the Background tier, however far they are raised, and the rest.
+    queues: [Backlog<Box<Job>>; 2],
     out: BTreeMap<JobId, Out>,
     last_id: u64,
 }
 
 impl Ledger {
     /// `notify` is called when a job that has been queued changes tier or is cancelled.
-    pub fn new(notify: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { queue: Backlog::new(notify), out: BTreeMap::new(), last_id: 0 }
+    pub fn new(notify: impl Fn() + Clone + Send + Sync + 'static) -> Self {
+        let queues = [Backlog::new(notify.clone()), Backlog::new(notify)];
+        Self { queues, out: BTreeMap::new(), last_id: 0 }
     }
 
     pub fn queue(&mut self, job: Box<Job>) {
-        self.queue.push(job.demand.clone(), job);
+        self.queue_of(&job).push(job.demand.clone(), job);
     }
 
-    pub fn most_urgent(&mut self) -> Option<Tier> {
-        self.queue.most_urgent()
+    fn queue_of(&mut self, job: &Job) -> &mut Backlog<Box<Job>> {
+        &mut self.queues[usize::from(job.tier > Tier::Background)]
     }
 
-    /// Whether the job that is next in the queue [is frame work](Job::is_frame_work).
-    pub fn next_is_frame_work(&mut self) -> Option<bool> {
-        let next = self.queue.pop()?;
-        let is_frame_work = next.work.is_frame_work();
-        self.queue.put_back(next);
-        Some(is_frame_work)
+    /// How urgent the next job is: whether it [is frame work](Job::is_frame_work), and its tier.
+    pub fn most_urgent(&mut self) -> Option<(bool, Tier)> {
+        self.next().map(|(urgency, _)| urgency)
     }
 
     /// Marks the most urgent job as out.
     pub fn take_next(&mut self) -> Option<JobId> {
-        self.queue.pop().map(|waiting| self.enter(Out::Queued(waiting)))
+        let (_, queue) = self.next()?;
+        self.queues[queue].pop().map(|waiting| self.enter(Out::Queued(waiting)))
+    }
+
+    fn next(&mut self) -> Option<((bool, Tier), usize)> {
+        let first = |(at, queue): (usize, &mut Backlog<Box<Job>>)| {
+            let next = queue.pop()?;
+            let urgency = next.work.urgency();
+            queue.put_back(next);
+            Some((urgency, at))
+        };
+        self.queues.iter_mut().enumerate().filter_map(first).max()
     }
 
     /// Enters a job that its caller has handed out.
@@ -71,7 +81,7 @@ impl Ledger {
     pub fn put_back(&mut self, id: JobId) {
         match self.out.remove(&id) {
             Some(Out::Direct(job)) => self.queue(job),
-            Some(Out::Queued(waiting)) => self.queue.put_back(waiting),
+            Some(Out::Queued(waiting)) => self.queue_of(&waiting.work).put_back(waiting),
             None => {}
         }
     }

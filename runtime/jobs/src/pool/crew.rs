@@ -86,6 +86,8 @@ pub(crate) struct Crew {
     /// The threads, after the others' seats, that take only the urgent lane.
     pub(crate) urgent_threads: usize,
     pub(crate) urgent_idle: Idle,
+    /// While it lasts, some of the threads leave work to the others or to the relief.
+    pub(super) relief_shift: Shift,
     /// Tasks from threads outside this crew, by lane.
     pub(crate) inboxes: [CachePadded<TaskInbox>; 2],
     /// The lowest tier that takes the urgent lane.
@@ -131,6 +133,7 @@ impl Crew {
             threads,
             first_thread,
             idle: Idle::new(threads),
+            relief_shift: Shift::default(),
             urgent_threads: 0,
             urgent_idle: Idle::new(0),
             inboxes: Default::default(),
@@ -159,9 +162,11 @@ impl Crew {
     /// Wakes a thread for work that the caller has just published in `lane`. It always fences.
     #[inline]
     pub(crate) fn wake_one(&self, lane: Lane) {
-        self.idle.wake(1);
+        // A thread that is relieved would use up the wake and take nothing.
+        let count = if self.relief_shift.end().is_some() { usize::MAX } else { 1 };
+        self.idle.wake(count);
         if self.urgent_threads > 0 && lane == Lane::Urgent {
-            self.urgent_idle.wake(1);
+            self.urgent_idle.wake(count);
         }
     }
 
@@ -182,9 +187,10 @@ impl Crew {
         Duration::from_nanos(self.seats.iter().map(|seat| seat.busy_nanos.load(Relaxed)).sum())
     }
 
-    /// A number that changes whenever one of its threads takes a task.
+    /// A number that changes as tasks are taken from the queues of the pool's own threads.
     pub(crate) fn tasks_taken(&self) -> u64 {
-        self.seats.iter().flat_map(|seat| &seat.tasks).map(Deque::taken).fold(0, u64::wrapping_add)
+        let own = &self.seats[self.first_thread..self.width() + self.urgent_threads];
+        own.iter().flat_map(|seat| &seat.tasks).map(Deque::taken).fold(0, u64::wrapping_add)
     }
 
     /// The seats that may hold work, from the one after `index`, so that thieves spread out.

@@ -88,7 +88,7 @@ impl Relief {
                 starved.retain(|seat| again.contains(seat));
             }
             if !starved.is_empty() {
-                self.stand_in(cx, &starved);
+                self.stand_in(cx, &starved, starved.len() == others.len());
             }
         }
     }
@@ -97,10 +97,7 @@ impl Relief {
     fn find_starved(&self, cx: &Context, others: &[Thread], window: Duration) -> Vec<usize> {
         let cpu_times = || others.iter().map(|thread| thread.cpu_time().unwrap_or_default());
         let (before, spare) = (Vec::from_iter(cpu_times()), SpareTime::of(cx.pool));
-        let deadline = Instant::now() + window;
-        Context::while_parked(Some(cx), || {
-            while !cx.pool.is_stopping() && self.parker.park(Some(deadline)) {}
-        });
+        self.watch_for(cx, window);
         let spare = spare.share(cx.pool);
         let share =
             |(now, before): (Duration, _)| now.saturating_sub(before).div_duration_f64(window);
@@ -108,23 +105,40 @@ impl Relief {
         let is_lean = |&seat: &usize| is_busy(cx.crew, seat) && shares[seat] < FAIR_SHARE * spare;
         let lean: Vec<_> = (0..others.len()).filter(is_lean).collect();
         let total: f64 = shares.iter().sum();
-        if lean.is_empty() || spare < LEAST_SPARE {
+        let wants_a_core = |&seat: &usize| others[seat].is_blocked() != Some(true);
+        let is_standstill = total < 2.0 * FAIR_SHARE * spare;
+        if spare < LEAST_SPARE {
             Vec::new()
-        } else if total < 2.0 * FAIR_SHARE * spare {
+        } else if is_standstill && lean.iter().any(wants_a_core) {
             // A thread that has no work yet would starve with it too.
             (0..others.len()).collect()
+        } else if is_standstill {
+            // Jobs that are blocked may be keeping queued ones from starting.
+            lean
         } else {
             // One that is blocked, or gives way to urgent work, does not lack a core.
             lean.into_iter().filter(|&seat| others[seat].is_blocked() == Some(false)).collect()
         }
     }
 
-    fn stand_in(&self, cx: &Context, starved: &[usize]) {
+    fn watch_for(&self, cx: &Context, window: Duration) {
+        let deadline = Instant::now() + window;
+        Context::while_parked(Some(cx), || {
+            while !cx.pool.is_stopping() && self.parker.park(Some(deadline)) {}
+        });
+    }
+
+    fn stand_in(&self, cx: &Context, starved: &[usize], are_all: bool) {
         tactus_profiler::message("background threads are starved, so the relief takes over");
         begin_shift(cx.crew, starved, SHIFT);
-        let shift = &cx.crew.seats[starved[0]].relieved;
-        while let Some(until) = shift.end().filter(|_| !cx.pool.is_stopping()) {
-            if !worker::run_something(cx) {
+        while let Some(until) = cx.crew.relief_shift.end().filter(|_| !cx.pool.is_stopping()) {
+            // While the threads that are left keep the queue moving, it would only disturb frames.
+            let is_needed = are_all || {
+                let taken = cx.crew.tasks_taken();
+                self.watch_for(cx, 2 * WINDOW);
+                cx.crew.tasks_taken() == taken
+            };
+            if is_needed && !worker::run_something(cx) {
                 self.listen(cx, Some(until), || any_queued(cx));
             }
         }
@@ -153,6 +167,7 @@ fn is_busy(crew: &Crew, seat: usize) -> bool {
 
 fn begin_shift(crew: &Crew, starved: &[usize], length: Duration) {
     starved.iter().for_each(|&seat| crew.seats[seat].relieved.begin(length));
+    crew.relief_shift.begin(length);
     // Each parks again until the shift's end, since any of them may be needed then.
     crew.wake_all();
 }

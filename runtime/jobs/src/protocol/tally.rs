@@ -14,7 +14,7 @@ const MOST_UNITS: usize = isize::MAX as usize;
 
 pub(crate) struct Tally<Waiter> {
     count: AtomicUsize,
-    /// Each thread that is told of the end empties this.
+    /// Whoever ends the tally empties this.
     pub(crate) waiters: List<Waiter>,
 }
 

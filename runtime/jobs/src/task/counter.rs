@@ -79,7 +79,6 @@ impl Shared {
         }
     }
 
-    /// More than one thread may call this for a round.
     fn end(&self, round: &Round) {
         if let Some(hub) = round.hub.get() {
             hub.settle(|| Ok(Ok(())));
@@ -182,8 +181,10 @@ impl Counter {
             Some(round) => {
                 fence.task.await_task(self.0.hub(&round));
                 // Waits that were given up would otherwise pile up on a count that never falls.
-                if round.tally.enlist(Arc::new(fence), |fence| !fence.is_cancelled()) {
-                    self.0.end(&round);
+                let fence = Arc::new(fence);
+                if round.tally.enlist(fence.clone(), |fence| !fence.is_cancelled()) {
+                    // Only its own, so that the others never wait for this thread.
+                    fence.settle(|| Ok(self.0.report(round.failure.get())));
                 }
             }
         }

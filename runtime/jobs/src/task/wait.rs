@@ -89,6 +89,10 @@ pub(super) fn wait(task: &Task, deadline: Option<Instant>) {
     let tier = Context::with(|cx| cx.map(Context::tier));
     current::with_task(|own| match own {
         None => finish(tier.unwrap_or(Tier::Normal)),
+        // With a link, whoever waits for this job would take on work that the job may give up on.
+        Some(own) if deadline.is_some() => {
+            finish(own.state.get().tier().max(tier.unwrap_or(Tier::Background)));
+        }
         Some(own) => {
             let state = own.await_task(task);
             // A thread that waits for this job may be the one that has to run `task`.

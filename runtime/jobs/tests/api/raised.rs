@@ -102,7 +102,29 @@ fn such_a_job_runs_them_after_all_if_the_workers_are_stuck_behind_it() {
     let (wanted, start) = (lock.clone(), started.clone());
     let stuck = jobs.run(Tier::Normal, "stuck", move || drop((start.open(), wanted.lock())));
     started.wait();
-    assert_eq!(block_on(waits_for_critical_jobs(&jobs, || ())).unwrap(), ["background-0"; 100]);
+    let job = waits_for_critical_jobs(&jobs, || ());
+    // Frames that run tasks of their own meanwhile are no sign that the workers are free.
+    while !job.is_done() {
+        jobs.frame(|| jobs.run(Tier::Critical, "own", || busy(100_000)).wait()).unwrap();
+    }
+    assert_eq!(job.wait().unwrap(), ["background-0"; 100]);
     drop(held);
     block_on(stuck).unwrap();
+}
+
+#[test]
+fn whoever_waits_for_a_job_takes_on_nothing_that_it_only_waited_a_while_for() {
+    let plan = tactus_jobs::ThreadPlan { urgent: Vec::new(), ..plan(1, 1) };
+    let (jobs, started) = (Jobs::start(&plan).unwrap(), Gate::default());
+    let (busy, spawner, start) = (occupy(&jobs, Tier::Background), jobs.spawner(), started.clone());
+    let job = jobs.run(Tier::Normal, "impatient", move || {
+        start.open();
+        let mut long = spawner.run(Tier::Background, "long", thread_name);
+        long.wait_until(std::time::Instant::now() + std::time::Duration::from_millis(50));
+        long
+    });
+    started.wait();
+    let long = job.wait().unwrap();
+    drop(busy);
+    assert_eq!(block_on(long).unwrap(), "background-0");
 }

@@ -3,7 +3,7 @@
 //! Linux does not look for a free core while all of them seem busy, even with idle-priority work.
 //! It can then wake two frame threads on one core, and leave them there for many frames. So a frame
 //! thread keeps to a core of its own for as long as that core is known to have nothing else on it but
-//! background work. The proof is that a background thread there answers its signals, which it could
+//! background work. The proof is that an idle-priority thread there answers its signals, which it could
 //! not do behind another program. Beside such a program, the OS alone decides.
 
 use std::cell::Cell;
@@ -84,6 +84,7 @@ impl Gate {
     fn quiet_cores(&self, now: u64) -> impl Iterator<Item = CoreId> {
         self.busy_seats()
             .filter(move |(_, occupant)| is_recent(occupant.answered.load(Relaxed), now))
+            .filter(|(seat, _)| seat.is_idle_priority.load(Relaxed) != 0)
             .map(|(seat, _)| seat.core())
     }
 
@@ -127,28 +128,26 @@ impl Claimant<'_> {
 
     /// Leaves the core to background work while `park` blocks the thread.
     pub fn while_parked<R>(&self, park: impl FnOnce() -> R) -> R {
-        let Some(claim) = self.claim.get() else { return park() };
+        self.while_blocked(Use::Parked, park)
+    }
+
+    /// Keeps the core for a lock's holder while `wait` blocks the thread on that lock.
+    pub fn while_locked_out<R>(&self, wait: impl FnOnce() -> R) -> R {
+        self.while_blocked(if self.rank == Rank::Frame { Use::LockWait } else { Use::Parked }, wait)
+    }
+
+    fn while_blocked<R>(&self, usage: Use, block: impl FnOnce() -> R) -> R {
+        let Some(claim) = self.claim.get() else { return block() };
         let core = self.gate.table().current_core();
         let stays = self.rank == Rank::Frame
             && self.gate.quiet_cores(now_nanos()).any(|quiet| quiet.is(core))
             && !self.is_taken(core);
         let confinement = stays.then(|| self.gate.confine_to(core)).flatten();
-        self.set(confinement.as_ref().map(|_| Claim { core, usage: Use::Parked, ..claim }));
+        let keeps_core = usage == Use::LockWait || confinement.is_some();
+        self.set(keeps_core.then_some(Claim { core, usage, ..claim }));
         self.gate.table().wake_held();
-        let result = park();
+        let result = block();
         drop(confinement);
-        self.claim();
-        result
-    }
-
-    /// Keeps the core for a lock's holder while `wait` blocks the thread on that lock.
-    pub fn while_locked_out<R>(&self, wait: impl FnOnce() -> R) -> R {
-        let Some(claim) = self.claim.get().filter(|_| self.rank == Rank::Frame) else {
-            return self.while_parked(wait);
-        };
-        self.set(Some(Claim { usage: Use::LockWait, ..claim }));
-        self.gate.table().wake_held();
-        let result = wait();
         self.claim();
         result
     }
@@ -207,8 +206,7 @@ fn signal(seat: &SeatState, occupant: &Occupant, now: u64) {
     }
     ALLOWANCE_FULL_AT.set(full_at + SIGNAL_INTERVAL_NANOS);
     let peer = Peer { process: occupant.process.load(Relaxed), thread: seat.thread.load(Relaxed) };
-    // A blocked thread takes no core, and a signal could end its system call early.
-    if os::is_blocked(peer) == Some(false) && seat.change(Activity::Working, Activity::Signalled) {
+    if os::may_interrupt(peer) && seat.change(Activity::Working, Activity::Signalled) {
         occupant.signalled.store(now, Relaxed);
         os::interrupt(peer);
     }

@@ -1,10 +1,14 @@
 //! The side of the background threads, which give way.
 //!
+//! While the claimant of a core is blocked, any background thread may hold the lock that it wants, and
+//! Linux takes up to a tick to move one there from a busy core. So they take short *turns* on that
+//! core: a timer ends each with the signal, and its thread then fetches the next.
+//!
 //! The signal's handler runs [`Seat::hold`], so that takes no lock and allocates nothing.
 
 use std::cell::Cell;
 use std::ptr;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
 use super::Gate;
@@ -19,8 +23,9 @@ const RECHECK: Duration = Duration::from_micros(250);
 const SLOW_RECHECK: Duration = Duration::from_millis(2);
 /// Work that keeps a core for this long may be spinning on what a held thread has yet to do.
 const LONGEST_HOLD: Duration = Duration::from_millis(50);
-/// A thread that has found the claimant blocked passes its checkpoints for this long.
-const GRACE: Duration = Duration::from_millis(1);
+/// A first turn is enough to let go of most locks. Each later one is twice as long, to save switches.
+const FIRST_TURN: Duration = Duration::from_micros(80);
+const LONGEST_TURN: Duration = Duration::from_millis(1);
 
 thread_local! {
     /// Null, or a seat that outlives the call further up this thread's stack which set it.
@@ -43,13 +48,21 @@ pub struct Seat<'a> {
     is_idle_priority: bool,
     /// Whether the thread holds a lock that a frame thread may wait for.
     holds_lock: fn() -> bool,
-    free_until: Cell<Option<Instant>>,
+    /// `None` where a signal cannot end a turn.
+    alarm: Option<os::Alarm>,
+    /// When the thread's turn ends, if it has one.
+    turn_ends: Cell<Option<Instant>>,
+    next_turn: Cell<Duration>,
+    /// The seat that it last fetched.
+    fetched: Cell<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
     Checkpoint(Yields),
-    Signal,
+    /// The signal of a frame thread, which may have found the thread holding any lock.
+    Displaced,
+    EndOfTurn,
 }
 
 impl Gate {
@@ -63,21 +76,33 @@ impl Gate {
     ) -> R {
         let table = self.table();
         let Some(state) = number.and_then(|number| table.seats.get(number)) else { return body() };
-        let is_idle_priority = placement::priority() == Priority::Idle;
-        let seat = Seat { table, state, is_idle_priority, holds_lock, free_until: Cell::new(None) };
+        let can_signal = os::on_interrupt(|| Seat::with(|seat| seat.answer()).unwrap_or_default());
+        let seat = Seat::new(table, state, holds_lock, can_signal.then(os::Alarm::new).flatten());
+        let _leave = Leave(state);
         SEAT.set(ptr::from_ref(&seat).cast());
-        if os::on_interrupt(|| Seat::with(|seat| seat.answer()).unwrap_or_default()) {
+        state.is_idle_priority.store(seat.is_idle_priority.into(), Relaxed);
+        if can_signal {
             state.thread.store(os::own_thread(), Relaxed);
         }
         seat.resume();
         body()
     }
+
+    /// A checkpoint for a device's thread, before a piece of background work. It blocks while a frame
+    /// thread needs this core. It notices within 2 ms that it `must_go_on`.
+    pub fn give_way(&self, must_go_on: impl Fn() -> bool) {
+        Seat::new(self.table(), &SeatState::default(), || false, None)
+            .checkpoint(Yields::ToFrames, must_go_on);
+    }
 }
 
-impl Drop for Seat<'_> {
+/// Empties a seat, before the [`Seat`] that was made just earlier is dropped.
+struct Leave<'a>(&'a SeatState);
+
+impl Drop for Leave<'_> {
     fn drop(&mut self) {
         SEAT.set(ptr::null());
-        self.state.clear();
+        self.0.clear();
     }
 }
 
@@ -87,7 +112,19 @@ pub fn checkpoint() {
     Seat::with(|seat| seat.checkpoint(Yields::ToFrames, || false));
 }
 
-impl Seat<'_> {
+impl<'a> Seat<'a> {
+    fn new(
+        table: &'a Table,
+        state: &'a SeatState,
+        holds_lock: fn() -> bool,
+        alarm: Option<os::Alarm>,
+    ) -> Self {
+        let (turn_ends, fetched) = Default::default();
+        let is_idle_priority = placement::priority() == Priority::Idle;
+        let next_turn = Cell::new(FIRST_TURN);
+        Self { table, state, is_idle_priority, holds_lock, alarm, turn_ends, next_turn, fetched }
+    }
+
     /// Calls `body` with the calling thread's seat, if it has one.
     #[inline]
     #[expect(unsafe_code)]
@@ -116,8 +153,8 @@ impl Seat<'_> {
 
     #[cold]
     fn hold_at_checkpoint(&self, yields: Yields, must_go_on: &dyn Fn() -> bool) {
-        let is_free = self.free_until.get().is_some_and(|until| Instant::now() < until);
-        if !is_free && !(self.holds_lock)() && !must_go_on() {
+        let has_turn = self.turn_ends.get().is_some_and(|end| Instant::now() < end);
+        if !has_turn && !(self.holds_lock)() && !must_go_on() {
             let _zone = tactus_profiler::span::park("held while its core is needed");
             self.hold(Cause::Checkpoint(yields), must_go_on);
         }
@@ -129,17 +166,27 @@ impl Seat<'_> {
     }
 
     fn answer(&self) {
-        // A thread that is parking, or is held already, has nothing to add.
-        if self.state.change(Activity::Signalled, Activity::Working) {
-            let is_wanted = || self.table.claims().any(|(_, claim)| claim.usage == Use::LockWait);
-            self.hold(Cause::Signal, &|| (self.holds_lock)() && is_wanted());
+        let cause = if self.state.change(Activity::Signalled, Activity::Working) {
+            self.next_turn.set(FIRST_TURN);
+            Cause::Displaced
+        } else if self.state.activity() == Activity::Working && self.turn_ends.get().is_some() {
+            Cause::EndOfTurn
+        } else {
+            // It is parking, or is held already.
+            return;
+        };
+        let is_wanted = self.table.claims().any(|(_, claim)| claim.usage == Use::LockWait);
+        if is_wanted && (self.holds_lock)() {
+            self.take_turn(FIRST_TURN);
+        } else {
+            self.hold(cause, &|| false);
         }
     }
 
     /// The claim on this thread's core, and true. Or else, if there are as many claims as cores, one
-    /// of those for each `turn`.
+    /// of those for each `round`.
     #[inline]
-    fn rival(&self, yields: Yields, turn: usize) -> Option<(Claim, bool)> {
+    fn rival(&self, yields: Yields, round: usize) -> Option<(Claim, bool)> {
         let core = self.table.current_core();
         self.state.set_core(core);
         let counts = |claim: &Claim| {
@@ -151,45 +198,87 @@ impl Seat<'_> {
             return Some((claim, true));
         }
         let (count, width) = (rivals.clone().count(), self.table.width.load(Relaxed) as usize);
-        (count >= width.max(1)).then(|| rivals.nth(turn % count)).flatten().map(|it| (it, false))
+        (count >= width.max(1)).then(|| rivals.nth(round % count)).flatten().map(|it| (it, false))
     }
 
     fn hold(&self, cause: Cause, must_go_on: &dyn Fn() -> bool) {
         let (began, releases) = (Instant::now(), self.table.releases.load(Relaxed));
         let (yields, is_checkpoint) = match cause {
             Cause::Checkpoint(yields) => (yields, true),
-            Cause::Signal => (Yields::ToFrames, false),
+            Cause::Displaced | Cause::EndOfTurn => (Yields::ToFrames, false),
         };
         // Code with no checkpoints would keep the core, so a release does not let it go.
         let is_released = || is_checkpoint && self.table.releases.load(Relaxed) != releases;
-        for turn in 0.. {
-            let is_over = || is_released() || must_go_on();
-            let Some((claim, is_here)) = self.rival(yields, turn).filter(|_| !is_over()) else {
-                break;
+        let is_over = || is_released() || must_go_on();
+        let mut is_next = cause == Cause::Displaced;
+        self.state.set(Activity::Held);
+        self.turn_ends.set(None);
+        let turn = (0..).find_map(|round| {
+            let Some((claim, is_here)) = self.rival(yields, round).filter(|_| !is_over()) else {
+                return Some(None);
             };
-            let peer = Peer { process: self.table.game.load(Relaxed), thread: claim.thread };
-            // A thread that cannot be the lock's holder first leaves the core, for the one that is.
-            let may_be_holder = !is_checkpoint && claim.usage != Use::LockWait;
-            let is_blocked = || claim.usage == Use::LockWait || os::is_blocked(peer) == Some(true);
             let left = LONGEST_HOLD.saturating_sub(began.elapsed());
-            if left.is_zero() || ((turn > 0 || may_be_holder) && is_blocked()) {
-                let grace =
-                    if left.is_zero() && claim.is_of_frame() { LONGEST_HOLD } else { GRACE };
-                if is_checkpoint {
-                    self.free_until.set(Some(Instant::now() + grace));
-                }
-                break;
+            if left.is_zero() {
+                return Some(Some(if os::SEES_BLOCKED { LONGEST_TURN } else { LONGEST_HOLD }));
             }
+            let wants_lock = claim.usage == Use::LockWait;
+            let is_blocked = wants_lock || self.is_blocked(claim.thread) == Some(true);
+            // The holder of an engine lock never gets here, so for that the others go first.
+            let is_first = is_next && (round > 0 || !wants_lock);
+            if is_blocked && (is_first || !self.fetch_another()) {
+                let turn = self.next_turn.get();
+                self.next_turn.set((turn * 2).min(LONGEST_TURN));
+                return Some(Some(if os::SEES_BLOCKED { turn } else { LONGEST_TURN }));
+            }
+            is_next = true;
             let is_cheap = is_here && claim.is_of_frame() && self.is_idle_priority;
-            let timeout = match claim.usage {
-                Use::LockWait => RECHECK,
-                _ if !os::SEES_BLOCKED => left,
-                _ if is_cheap => RECHECK,
-                _ => SLOW_RECHECK,
+            let timeout = match os::SEES_BLOCKED {
+                false if self.is_idle_priority => left,
+                false => SLOW_RECHECK,
+                true if is_cheap || is_blocked => RECHECK,
+                true => SLOW_RECHECK,
             };
-            self.state.set(Activity::Held);
-            self.table.hold(timeout, || self.rival(yields, turn).is_some() && !is_over());
-        }
+            self.table.hold(timeout, || self.rival(yields, round).is_some() && !is_over());
+            None
+        });
         self.resume();
+        if let Some(length) = turn.flatten() {
+            self.take_turn(length);
+        }
+    }
+
+    fn take_turn(&self, length: Duration) {
+        self.turn_ends.set(Some(Instant::now() + length));
+        if let Some(alarm) = &self.alarm {
+            alarm.set(length);
+        }
+    }
+
+    /// `None` for a thread that is not the game's.
+    fn is_blocked(&self, thread: u32) -> Option<bool> {
+        os::is_blocked(Peer { process: self.table.game.load(Relaxed), thread })
+    }
+
+    /// Brings the next of the game's background threads that waits for a core to this one.
+    fn fetch_another(&self) -> bool {
+        let seats = self.table.used_seats();
+        let mut numbers = (1..=seats.len()).map(|step| (self.fetched.get() + step) % seats.len());
+        let is_waiting = |other: &SeatState| {
+            let is_here =
+                |(_, claim): (_, Claim)| claim.is_of_frame() && claim.core.is(other.core());
+            !ptr::eq(other, self.state)
+                && other.activity() != Activity::Resting
+                && self.table.claims().any(is_here)
+                && self.is_blocked(other.thread.load(Relaxed)) == Some(false)
+        };
+        let Some(number) = numbers.find(|&number| is_waiting(&seats[number])) else { return false };
+        self.fetched.set(number);
+        // Two at once could each restore the other's passing setting.
+        if seats[number].is_moving.swap(1, Acquire) == 0 {
+            os::bring_here(seats[number].thread.load(Relaxed));
+            // Pairs with the swap above.
+            seats[number].is_moving.store(0, Release);
+        }
+        true
     }
 }

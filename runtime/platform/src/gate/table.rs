@@ -108,12 +108,17 @@ pub(super) enum Activity {
     Held,
 }
 
+#[derive(Default)]
 #[repr(C)]
 pub(super) struct SeatState {
     pub(super) thread: AtomicU32,
     /// Where it last looked at the gate.
     core: AtomicU16,
     activity: AtomicU16,
+    /// Not zero for a thread that only ever runs on a core which nothing else wants.
+    pub(super) is_idle_priority: AtomicU16,
+    /// Not zero while another thread changes its CPUs.
+    pub(super) is_moving: AtomicU16,
 }
 
 impl SeatState {

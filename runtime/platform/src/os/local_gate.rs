@@ -52,11 +52,29 @@ pub(crate) fn is_blocked(_: Peer) -> Option<bool> {
     None
 }
 
+pub(crate) fn may_interrupt(_: Peer) -> bool {
+    false
+}
+
 pub(crate) fn interrupt(_: Peer) {}
 
 pub(crate) fn on_interrupt(_: fn()) -> bool {
     false
 }
+
+pub(crate) struct Alarm(Infallible);
+
+impl Alarm {
+    pub(crate) fn new() -> Option<Self> {
+        None
+    }
+
+    pub(crate) fn set(&self, _: Duration) {
+        match self.0 {}
+    }
+}
+
+pub(crate) fn bring_here(_: u32) {}
 
 pub(crate) struct Confinement(Infallible);
 

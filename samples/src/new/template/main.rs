@@ -6,6 +6,10 @@ use std::process::ExitCode;
 use serde::{Deserialize, Serialize};
 use tactus::prelude::*;
 
+/// With the system's allocator, a frame can wait for a lock that background work holds.
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const TABLE: Vec3 = vec3(16.0, 1.0, 12.0);
 const BALL_RADIUS: f32 = 0.7;
 const BALL_START: Vec3 = vec3(0.0, 2.0, 0.0);

@@ -79,7 +79,7 @@ fn a_raised_job_goes_first_in_the_background_and_leaves_the_relief_alone() {
     let (busy, plain) = (visitor.pid, game.call(Tier::Background, DOUBLE, 1));
     let due = game.call(Tier::Background, PID, ());
     game.jobs.set_due(&due, 0);
-    // This passes through the supervisor after the raise.
+    // Being large, this is queued, where the raised call must not keep it from the relief.
     assert_eq!(
         finish(game.call(Tier::Normal, CHECKSUM, vec![1; 1 << 16].into())).unwrap(),
         1 << 16

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, Mode, OFlags, SealFlags};
 use rustix::mm::{MapFlags, ProtFlags};
+use rustix::process::Pid;
 use rustix::thread::{CpuSet, futex, gettid, sched_getaffinity, sched_setaffinity};
 
 use super::signal;
@@ -109,16 +110,40 @@ pub(crate) fn own_thread() -> u32 {
     ID.get()
 }
 
-/// Whether it neither runs nor waits for a core. A signal handler may call this.
-pub(crate) fn is_blocked(Peer { process, thread }: Peer) -> Option<bool> {
-    let (mut path, mut stat) = ([0; 48], [0; 64]);
-    write!(&mut path[..], "/proc/{process}/task/{thread}/stat").ok()?;
+/// The start of one of a thread's files in `/proc`. A signal handler may call this.
+fn read_about<'a>(peer: Peer, file: &str, buffer: &'a mut [u8; 64]) -> Option<&'a [u8]> {
+    let mut path = [0; 48];
+    write!(&mut path[..], "/proc/{}/task/{}/{file}", peer.process, peer.thread).ok()?;
     let (path, flags) = (CStr::from_bytes_until_nul(&path).ok()?, OFlags::RDONLY | OFlags::CLOEXEC);
-    let len =
-        rustix::io::read(rustix::fs::open(path, flags, Mode::empty()).ok()?, &mut stat).ok()?;
-    // The state follows the name, which is in brackets and may hold anything.
-    let after_name = stat[..len].rsplit(|&byte| byte == b')').next()?;
-    Some(!after_name.starts_with(b" R"))
+    let file = rustix::fs::open(path, flags, Mode::empty()).ok()?;
+    let len = rustix::io::read(file, &mut *buffer).ok()?;
+    Some(&buffer[..len])
+}
+
+/// The kernel's letter for its state, which follows a name in brackets that may hold anything.
+fn state(peer: Peer) -> Option<u8> {
+    read_about(peer, "stat", &mut [0; _])?.rsplit(|&byte| byte == b')').next()?.get(1).copied()
+}
+
+/// Whether it neither runs nor waits for a core. A signal handler may call this.
+pub(crate) fn is_blocked(peer: Peer) -> Option<bool> {
+    Some(state(peer)? != b'R')
+}
+
+/// False for a thread in a system call that a signal would end early, such as a timed `recv`.
+pub(crate) fn may_interrupt(peer: Peer) -> bool {
+    let is_in_futex = || {
+        let mut buffer = [0; _];
+        let call = read_about(peer, "syscall", &mut buffer)?.split(|&byte| byte == b' ').next()?;
+        Some(call == b"running\n" || str::from_utf8(call).ok()?.parse() == Ok(libc::SYS_futex))
+    };
+    match state(peer) {
+        // A wait for the disk or for the kernel's own locks takes no notice of signals.
+        Some(b'R' | b'D') => true,
+        // Every user of a futex looks at its word again.
+        Some(b'S') => is_in_futex() == Some(true),
+        _ => false,
+    }
 }
 
 /// Has the thread call its [`on_interrupt`] handler before it runs any more of its own code.
@@ -139,6 +164,55 @@ pub(crate) fn on_interrupt(handler: fn()) -> bool {
     }
     HANDLER.set(Some(handler));
     signal::handle_if_unused(SIGNAL, on_signal) && signal::unblock(SIGNAL).is_ok()
+}
+
+/// Interrupts the thread that made it, once for each time that it is set.
+pub(crate) struct Alarm(c_int);
+
+// These are system calls, since the C library's wrappers differ in whether they allocate.
+impl Alarm {
+    /// `None` if the user may have no more timers.
+    pub(crate) fn new() -> Option<Self> {
+        // SAFETY: `sigevent` holds integers and a pointer, for which zero is valid.
+        let (mut event, mut timer) = (unsafe { std::mem::zeroed::<libc::sigevent>() }, 0 as c_int);
+        (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, SIGNAL);
+        event.sigev_notify_thread_id = own_thread() as c_int;
+        let (call, clock) = (libc::SYS_timer_create, libc::CLOCK_MONOTONIC);
+        // SAFETY: the call reads `event` and writes one integer, and both outlive it.
+        (unsafe { libc::syscall(call, clock, &raw const event, &raw mut timer) } == 0)
+            .then(|| Self(timer))
+    }
+
+    /// `delay` is under a second.
+    pub(crate) fn set(&self, delay: Duration) {
+        // The kernel's `itimerspec`: no repeat, and then the delay.
+        let times: [libc::c_long; 4] = [0, 0, 0, delay.subsec_nanos() as libc::c_long];
+        // SAFETY: the call only reads `times`, and the old setting is optional.
+        unsafe { libc::syscall(libc::SYS_timer_settime, self.0, 0, &raw const times, 0_usize) };
+    }
+}
+
+impl Drop for Alarm {
+    fn drop(&mut self) {
+        // SAFETY: it takes one integer, which names this timer.
+        unsafe { libc::syscall(libc::SYS_timer_delete, self.0) };
+    }
+}
+
+/// Moves a thread to the caller's CPU, if it may use that, and leaves it free to go elsewhere.
+pub(crate) fn bring_here(thread: u32) {
+    let (Some(thread), Some(cpu)) =
+        (i32::try_from(thread).ok().and_then(Pid::from_raw), super::current_cpu())
+    else {
+        return;
+    };
+    let Ok(before) = sched_getaffinity(Some(thread)) else { return };
+    if cpu < CpuSet::MAX_CPU && before.is_set(cpu) {
+        let mut here = CpuSet::new();
+        here.set(cpu);
+        // These fail only if the thread has ended, or the OS allows no pins.
+        let _ = [here, before].iter().try_for_each(|cpus| sched_setaffinity(Some(thread), cpus));
+    }
 }
 
 /// Keeps the calling thread on some of its CPUs until it is dropped.
