@@ -216,3 +216,24 @@ fn stopping_finishes_the_writes() {
     drop(thread);
     assert!(fs::read(&path).unwrap() == vec![3; 5 << 20]);
 }
+
+#[test]
+fn background_calls_stand_still_while_a_frame_has_every_core_and_a_waited_one_does_not() {
+    let (_thread, io, folder) = start();
+    let plan = tactus_jobs::ThreadPlan::new(&tactus_jobs::Topology::flat(1), None);
+    let (jobs, [read, written]) =
+        (tactus_jobs::Jobs::start(&plan).unwrap(), ["r", "w"].map(|it| folder.path().join(it)));
+    fs::write(&read, vec![1; 2 << 20]).unwrap();
+    io.give_way_to(&jobs);
+    let (calls, were_done, took) = jobs.frame(|| {
+        let began = Instant::now();
+        let calls = (io.read(&read), io.write(&written, vec![2; 2 << 20]));
+        while began.elapsed() < Duration::from_millis(30) {}
+        let were_done = [calls.0.is_done(), calls.1.is_done()];
+        (calls, were_done, began.elapsed())
+    });
+    // Each of a call's eight pieces is held for 50 ms at most.
+    assert!(were_done == [false; 2] || took > Duration::from_millis(400));
+    assert_eq!(jobs.frame(|| calls.0.wait()).unwrap().len(), 2 << 20);
+    block_on(calls.1).unwrap();
+}
