@@ -34,8 +34,6 @@ pub use lock::Mutex;
 pub use os::current_cpu;
 #[cfg(target_os = "linux")]
 pub use os::lend_priority;
-#[cfg(any(target_os = "linux", target_os = "android"))]
-pub use os::lower_to_idle;
 pub use parker::Parker;
 pub use placement::{Placement, is_background_thread};
 pub use plan::{Cores, PlanError, Reserve, RoleConfig, Spin, ThreadConfig, ThreadPlan};

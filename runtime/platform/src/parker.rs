@@ -9,14 +9,13 @@ use crate::{futex_wait, futex_wake_all};
 
 const EMPTY: u32 = 0;
 const NOTIFIED: u32 = 1;
-/// It stays set until a wake has been sent, so that a waker which loses its core first holds up no
-/// later one.
+/// It stays set until the thread runs, so that a waker which loses its core holds up no later one.
 const PARKED: u32 = 2;
 
 /// Blocks one thread until another has work for it.
 ///
 /// An [`unpark`](Self::unpark) that comes first is remembered, so none is lost. It takes no
-/// lock, and makes a system call only if the thread is really blocked.
+/// lock, and makes a system call only if the thread has blocked and has not run since.
 ///
 /// ```
 /// let parker = tactus_platform::Parker::default();
@@ -50,8 +49,6 @@ impl Parker {
         // Pairs with `park`: the woken thread sees what was written before this.
         if self.0.fetch_or(NOTIFIED, Release) & PARKED != 0 {
             futex_wake_all(&self.0);
-            // If this is a later park's, that one's own waker has yet to send its wake, and will.
-            let _ = self.0.compare_exchange(PARKED | NOTIFIED, NOTIFIED, Relaxed, Relaxed);
         }
     }
 }

@@ -52,7 +52,10 @@ pub(super) fn place(pid: Pid, spec: &ThreadSpec) {
         let _ = sched_setaffinity(Some(pid), &set);
     }
     if spec.priority == Priority::Idle {
-        let _ = tactus_platform::lower_to_idle(pid.as_raw_pid());
+        // SAFETY: `sched_param` holds only integers, for which zero is valid.
+        let param: libc::sched_param = unsafe { std::mem::zeroed() };
+        // SAFETY: `param` outlives the call, which only reads it.
+        unsafe { libc::sched_setscheduler(pid.as_raw_pid(), libc::SCHED_IDLE, &param) };
     }
 }
 

@@ -50,7 +50,7 @@ pub(crate) fn help(cx: &Context, lane: Lane, reach: Reach) -> bool {
 /// Whether [`help`] would find work for an idle thread, or for one that waits for `within`.
 pub(crate) fn any_offered(cx: &Context, within: Option<&Group>) -> bool {
     let reach = within.map_or(Reach::Anything, Reach::Within);
-    let lanes = if within.is_some() { &Lane::ALL } else { cx.duty.lanes() };
+    let lanes = if within.is_some() { &Lane::ALL } else { cx.lanes() };
     let covers = |group: &Group| reach.covers(group) && lanes.contains(&cx.crew.lane(group.tier()));
     let wanted = |entry| cx.group_of(entry).is_some_and(covers);
     cx.crew.seats_after(cx.index).any(|seat| {

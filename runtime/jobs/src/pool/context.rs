@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use tactus_platform::gate::{self, Claimant, Rank};
+use tactus_platform::gate::{self, Claimant, Gate, Rank};
 
 use super::crew::Private;
 use super::pace::Pace;
@@ -32,12 +32,6 @@ pub(crate) enum Duty {
     UrgentWork,
     /// Any work, while the other background threads are starved.
     Relief,
-}
-
-impl Duty {
-    pub(crate) fn lanes(self) -> &'static [Lane] {
-        if self == Self::UrgentWork { &[Lane::Urgent] } else { &Lane::ALL }
-    }
 }
 
 pub(crate) struct Context<'p> {
@@ -158,6 +152,18 @@ impl<'p> Context<'p> {
     /// Whether this is a worker or a background thread, and not an outside thread or the relief.
     pub(crate) fn is_pool_thread(&self) -> bool {
         (self.crew.first_thread..self.crew.width() + self.crew.urgent_threads).contains(&self.index)
+    }
+
+    /// The lanes whose work this thread takes while it is idle.
+    #[inline]
+    pub(crate) fn lanes(&self) -> &'static [Lane] {
+        // More would only share cores. Each of those threads takes the next job when it is done.
+        let is_full = |gate: &Arc<Gate>| gate.urgent_claims() >= self.crew.threads;
+        let takes_urgent = !self.is_background_thread()
+            || self.duty == Duty::Relief
+            || !self.pool.gate.as_ref().is_some_and(is_full);
+        let last = if self.duty == Duty::UrgentWork { 1 } else { 2 };
+        &[Lane::Urgent, Lane::Other][usize::from(!takes_urgent)..last]
     }
 
     /// Runs `work` that was taken from `lane`.

@@ -138,7 +138,7 @@ impl Relief {
                 self.watch_for(cx, 2 * WINDOW);
                 cx.crew.tasks_taken() == taken
             };
-            if is_needed && !worker::run_something(cx) {
+            if is_needed && !run_next(cx) {
                 self.listen(cx, Some(until), || any_queued(cx));
             }
         }
@@ -158,6 +158,16 @@ impl Relief {
 
 fn any_queued(cx: &Context) -> bool {
     task::any_queued(cx, &Lane::ALL)
+}
+
+/// Returns false if there was no work. One search may pass over a task that is alone in its queue.
+fn run_next(cx: &Context) -> bool {
+    while !worker::run_something(cx) {
+        if !any_queued(cx) {
+            return false;
+        }
+    }
+    true
 }
 
 fn is_busy(crew: &Crew, seat: usize) -> bool {

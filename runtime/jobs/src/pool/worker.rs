@@ -7,7 +7,7 @@ use std::time::Instant;
 use tactus_platform::Thread;
 use tactus_profiler::span;
 
-use super::{Context, Duty, Lane, Patience, Spinner, raise};
+use super::{Context, Lane, Patience, Spinner, raise};
 use crate::fork::{self, Reach};
 use crate::task::{self, Haste};
 
@@ -50,7 +50,7 @@ fn park(cx: &Context, thread: &Thread) {
 }
 
 fn any_shared_work(cx: &Context) -> bool {
-    task::any_queued(cx, cx.duty.lanes()) || fork::any_offered(cx, None)
+    task::any_queued(cx, cx.lanes()) || fork::any_offered(cx, None)
 }
 
 impl Context<'_> {
@@ -71,12 +71,14 @@ impl Context<'_> {
 }
 
 pub(super) fn run_something(cx: &Context) -> bool {
-    if task::run_queued(cx, Lane::Urgent, Haste::Paced)
-        || fork::help(cx, Lane::Urgent, Reach::Anything)
+    let lanes = cx.lanes();
+    if lanes.contains(&Lane::Urgent)
+        && (task::run_queued(cx, Lane::Urgent, Haste::Paced)
+            || fork::help(cx, Lane::Urgent, Reach::Anything))
     {
         return true;
     }
-    if cx.duty == Duty::UrgentWork {
+    if !lanes.contains(&Lane::Other) {
         return false;
     }
     // Ordinary work does not start on a core that is claimed. With no workers, this thread must stay

@@ -23,7 +23,7 @@ fn a_wait_runs_the_counted_jobs_and_those_that_they_launch_but_no_others() {
             (0..depth.min(1) * 2).for_each(|_| branch(&shared.0, &shared.1, depth - 1, &shared.2));
         });
     }
-    let (jobs, counter, ran) = (pool(0, 1), Counter::new("tree"), Gate::default());
+    let (jobs, counter, ran) = (pool_without_urgent(0, 1), Counter::new("tree"), Gate::default());
     let _busy = occupy(&jobs, Tier::Background);
     let unrelated = jobs.run(Tier::Critical, "unrelated", || ());
     branch(&counter, &jobs, 8, &ran);

@@ -39,8 +39,7 @@ fn due_and_raised_work_starts_beside_long_jobs_and_never_on_a_frame_thread() {
 
 #[test]
 fn raised_work_goes_ahead_of_the_other_background_work() {
-    let plan = tactus_jobs::ThreadPlan { urgent: Vec::new(), ..plan(1, 1) };
-    let (jobs, log) = (Jobs::start(&plan).unwrap(), Log::new());
+    let (jobs, log) = (pool_without_urgent(1, 1), Log::new());
     let busy = occupy(&jobs, Tier::Background);
     let handles = [0, 1, 2].map(|number| {
         let log = log.clone();
@@ -54,8 +53,7 @@ fn raised_work_goes_ahead_of_the_other_background_work() {
 
 #[test]
 fn the_workers_share_background_work_that_a_frame_is_blocked_on() {
-    let plan = tactus_jobs::ThreadPlan { urgent: Vec::new(), ..plan(1, 1) };
-    let (jobs, gate, both) = (Jobs::start(&plan).unwrap(), Gate::default(), Counter::new("both"));
+    let (jobs, gate, both) = (pool_without_urgent(1, 1), Gate::default(), Counter::new("both"));
     let _busy = occupy(&jobs, Tier::Background);
     for gate in [gate.clone(), gate] {
         both.launch(&jobs, Tier::Background, "meet", move || gate.meet(2));
@@ -114,8 +112,7 @@ fn such_a_job_runs_them_after_all_if_the_workers_are_stuck_behind_it() {
 
 #[test]
 fn whoever_waits_for_a_job_takes_on_nothing_that_it_only_waited_a_while_for() {
-    let plan = tactus_jobs::ThreadPlan { urgent: Vec::new(), ..plan(1, 1) };
-    let (jobs, started) = (Jobs::start(&plan).unwrap(), Gate::default());
+    let (jobs, started) = (pool_without_urgent(1, 1), Gate::default());
     let (busy, spawner, start) = (occupy(&jobs, Tier::Background), jobs.spawner(), started.clone());
     let job = jobs.run(Tier::Normal, "impatient", move || {
         start.open();

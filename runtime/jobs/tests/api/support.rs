@@ -18,6 +18,11 @@ pub fn pool(workers: usize, background: usize) -> Jobs {
     Jobs::start(&plan(workers, background)).unwrap()
 }
 
+/// As [`pool`], where raised work has no thread of its own.
+pub fn pool_without_urgent(workers: usize, background: usize) -> Jobs {
+    Jobs::start(&ThreadPlan { urgent: Vec::new(), ..plan(workers, background) }).unwrap()
+}
+
 pub fn plan(workers: usize, background: usize) -> ThreadPlan {
     let mut plan = ThreadPlan::new(&Topology::detect(), Some(workers));
     let template = plan.background[0].clone();

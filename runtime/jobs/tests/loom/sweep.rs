@@ -93,6 +93,10 @@ fn first_failure(weakening: &Weakening) -> Option<String> {
     match output.status.code() {
         Some(0) => None,
         Some(CAUGHT) => Some(errors.lines().find(|line| !line.is_empty()).unwrap().into()),
+        // The list frees a node that the weakened thread goes on to read.
+        None if weakening.protocol == "list" && errors.contains("SIGSEGV") => {
+            Some("a crash".into())
+        }
         _ => panic!("{weakening} ended with {}:\n{errors}", output.status),
     }
 }

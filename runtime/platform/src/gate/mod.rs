@@ -82,6 +82,11 @@ impl Gate {
         self.table().seats[number].activity() == table::Activity::Held
     }
 
+    /// About how many threads are at urgent background work.
+    pub fn urgent_claims(&self) -> usize {
+        self.table().claims().filter(|(_, claim)| claim.usage == table::Use::Urgent).count()
+    }
+
     /// Lets every held thread run on to its next checkpoint, as at the end of a frame.
     #[inline]
     pub fn release(&self) {

@@ -71,7 +71,9 @@ impl Studio {
             drop(self.jobs.run(Tier::Background, "block", wait));
             started.recv().map(|()| release).unwrap()
         };
-        self.jobs.threads().map(block).collect()
+        let takes_any =
+            |thread: &&tactus_platform::Thread| !thread.report().name.starts_with("urgent");
+        self.jobs.threads().filter(takes_any).map(block).collect()
     }
 
     pub fn slot(&self) -> ModelSlot {

@@ -17,7 +17,6 @@ use std::{fs, io};
 
 #[cfg(target_os = "linux")]
 pub use lend::lend_priority;
-pub use priority::lower_to_idle;
 pub(crate) use priority::{HOW_TO_RAISE, leave_idle, lost_realtime, set_priority};
 use rustix::process::Pid;
 use rustix::thread::{futex, gettid};

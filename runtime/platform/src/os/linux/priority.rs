@@ -22,10 +22,6 @@ const AUDIO_NICE: i32 = -16;
 /// About a third of an ordinary thread's share.
 const LOW_NICE_STEP: i32 = 5;
 
-/// Since Linux 6.12, the thread whose slice ends first runs first. With the usual slice, one of two
-/// idle threads on a core is often that far behind, and runs for a tick ahead of a woken frame thread.
-const IDLE_SLICE_NANOS: u64 = 12_000_000;
-
 /// It names both limits, since sound needs both. An Android app can do nothing about either.
 pub(crate) const HOW_TO_RAISE: Option<&str> = cfg_select! {
     target_os = "linux" => Some(
@@ -76,32 +72,6 @@ pub(super) fn set_policy(thread: Pid, policy: c_int, level: c_int) -> io::Result
     check(unsafe { libc::syscall(libc::SYS_sched_setscheduler, id, policy, &raw const level) })
 }
 
-/// Gives idle priority to a thread, or to a new process's only thread. Linux and Android only.
-pub fn lower_to_idle(thread: i32) -> io::Result<()> {
-    /// The first version of the kernel's `sched_attr`.
-    #[derive(Default)]
-    #[repr(C)]
-    struct Attributes {
-        size: u32,
-        policy: u32,
-        flags: u64,
-        nice: i32,
-        level: u32,
-        slice: u64,
-        deadline_and_period: [u64; 2],
-    }
-    let pid = Pid::from_raw(thread.max(0)).ok_or(io::ErrorKind::InvalidInput)?;
-    // Only an ordinary thread can choose its slice, which it then keeps. Android forbids the call.
-    let ordinary = Schedule::of(pid).filter(|now| now.policy == SCHED_OTHER);
-    if let Some(Schedule { nice, .. }) = ordinary.filter(|_| cfg!(target_os = "linux")) {
-        let size = size_of::<Attributes>() as u32;
-        let attributes = Attributes { size, nice, slice: IDLE_SLICE_NANOS, ..Default::default() };
-        // SAFETY: the call reads `size` bytes. Older kernels ignore the slice, as does a refusal.
-        unsafe { libc::syscall(libc::SYS_sched_setattr, thread, &raw const attributes, 0) };
-    }
-    set_policy(pid, SCHED_IDLE, 0)
-}
-
 fn set_nice(nice: i32) -> io::Result<()> {
     Ok(setpriority_process(Some(gettid()), nice)?)
 }
@@ -140,7 +110,7 @@ fn become_realtime() -> io::Result<()> {
 pub(crate) fn set_priority(priority: Priority) -> (Priority, io::Result<()>) {
     let (normal, current) = (*NORMAL, || Schedule::of(gettid()).unwrap_or(*NORMAL));
     let outcome = match priority {
-        Priority::Idle => lower_to_idle(gettid().as_raw_pid()),
+        Priority::Idle => set_policy(gettid(), SCHED_IDLE, 0),
         Priority::Low => set_nice(normal.nice + LOW_NICE_STEP),
         Priority::Normal if current() == normal => Ok(()),
         Priority::Normal => become_ordinary(gettid()),
