@@ -13,7 +13,7 @@ use tactus::{Error, Result};
 
 #[derive(Args)]
 pub struct ExplainOptions {
-    /// A file from `run --trace`
+    /// A file from `run --trace`, or from a program's own `Recording`
     trace: PathBuf,
     /// Write one page with a chart of frame times and pictures of the worst frames
     #[arg(long, value_name = "FILE")]

@@ -28,7 +28,7 @@ pub(crate) const CHEAPER_STEPS: &str = "Cure the stall before this frame. Cheape
 pub(crate) const NOT_RUNNING: &str = "The game's code is not at fault. Look for what stopped it: \
     Ctrl-Z, a debugger, or a frozen container.";
 pub(crate) const KEEP_LOOP_SHORT: &str = "Keep the code between frames short, and hand long work to \
-    a Background job. State the loop's period with `set_period`, and again after a deliberate pause.";
+    a Background job. After a deliberate pause, call `set_period`, and the next frame is on time.";
 pub(crate) const RECORD_IT: &str = "Start the recording before the job, or have its thread call \
     `Recorder::adopt_thread`. Poll the handle with `try_take` if the frame can do without it.";
 pub(crate) const SMALLER_SAVE: &str = "A save is copied when it changes while it is being written. \

@@ -100,6 +100,8 @@ impl Spawner {
         log.next_slot.store(u64::MAX, Relaxed);
         if let Some(recorder) = Recorder::current() {
             recorder.set_budget(period);
+            // Making a ring in a file takes tens of milliseconds, which the first frame lacks.
+            span::start_time();
         }
     }
 

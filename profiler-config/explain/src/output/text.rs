@@ -25,7 +25,7 @@ impl Report {
         lines.push(match self.frame_ms {
             Some(Percentiles { p50, p99, max }) => format!(
                 "{frames}, {late} of them late for a budget of {:.1} ms. \
-                 Median {p50:.2} ms, p99 {p99:.2} ms, longest {max:.2} ms.",
+                 From opening to closing: median {p50:.2} ms, p99 {p99:.2} ms, longest {max:.2} ms.",
                 self.budget_ms
             ),
             None => "The trace holds no whole frame.".into(),

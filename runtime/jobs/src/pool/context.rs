@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use tactus_platform::gate::{self, Claimant, Gate, Rank};
+use tactus_platform::gate::{Claimant, Rank};
 
 use super::crew::Private;
 use super::pace::Pace;
-use super::{Crew, Lane, Pool, PoolRef, Seat, raise};
+use super::{Crew, Pool, PoolRef, Seat, raise};
 use crate::Tier;
 use crate::fork::Group;
 use crate::protocol::deque::Deque;
@@ -152,57 +152,6 @@ impl<'p> Context<'p> {
     /// Whether this is a worker or a background thread, and not an outside thread or the relief.
     pub(crate) fn is_pool_thread(&self) -> bool {
         (self.crew.first_thread..self.crew.width() + self.crew.urgent_threads).contains(&self.index)
-    }
-
-    /// The lanes whose work this thread takes while it is idle.
-    #[inline]
-    pub(crate) fn lanes(&self) -> &'static [Lane] {
-        // More would only share cores. Each of those threads takes the next job when it is done.
-        let is_full = |gate: &Arc<Gate>| gate.urgent_claims() >= self.crew.threads;
-        let takes_urgent = !self.is_background_thread()
-            || self.duty == Duty::Relief
-            || !self.pool.gate.as_ref().is_some_and(is_full);
-        let last = if self.duty == Duty::UrgentWork { 1 } else { 2 };
-        &[Lane::Urgent, Lane::Other][usize::from(!takes_urgent)..last]
-    }
-
-    /// Runs `work` that was taken from `lane`.
-    #[inline]
-    pub(crate) fn in_lane<R>(&self, lane: Lane, work: impl FnOnce() -> R) -> R {
-        if !self.is_background_thread() {
-            return work();
-        }
-        let had_claim = self.claimant.as_ref().is_some_and(Claimant::has_claim);
-        let _restore = OnExit(|had_claim| self.note_urgency(had_claim), had_claim);
-        self.note_urgency(lane == Lane::Urgent);
-        work()
-    }
-
-    /// On a background thread, has other background work give way to this thread's, or no longer.
-    #[inline]
-    pub(crate) fn note_urgency(&self, is_urgent: bool) {
-        match &self.claimant {
-            Some(claimant) if is_urgent && claimant.has_claim() => claimant.follow(),
-            Some(claimant) if is_urgent => claimant.claim(),
-            Some(claimant) => claimant.give_up(),
-            None => {}
-        }
-    }
-
-    /// Lets other threads have this core while `park` blocks.
-    pub(super) fn while_parked(cx: Option<&Self>, park: impl FnOnce()) {
-        gate::Seat::while_parked(|| match cx.and_then(|cx| cx.claimant.as_ref()) {
-            Some(claimant) => claimant.while_parked(park),
-            None => park(),
-        });
-    }
-
-    /// Keeps this core for a lock's holder while `wait` blocks on that lock.
-    pub(super) fn while_locked_out(cx: Option<&Self>, wait: impl FnOnce()) {
-        gate::Seat::while_parked(|| match cx.and_then(|cx| cx.claimant.as_ref()) {
-            Some(claimant) => claimant.while_locked_out(wait),
-            None => wait(),
-        });
     }
 
     /// Whether this background thread gets so little time that it should leave work to the relief.

@@ -1,5 +1,6 @@
 //! The threads' shared state, and each thread's view of it.
 
+mod claims;
 mod context;
 mod crew;
 mod frame;

@@ -9,10 +9,12 @@
 use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
 use super::Gate;
 use super::table::{Activity, Claim, SeatState, Table, Use};
+use crate::futex::now_nanos;
 use crate::os::gate::{self as os, Peer};
 use crate::{Priority, placement};
 
@@ -25,6 +27,9 @@ const SLOW_RECHECK: Duration = Duration::from_millis(2);
 const LONGEST_HOLD: Duration = Duration::from_millis(50);
 /// A first turn is enough to let go of most locks. Each later one is twice as long, to save switches.
 const FIRST_TURN: Duration = Duration::from_micros(80);
+/// A wait that outlasts this many is for no brief lock. The signal then ends no more turns, since it
+/// could also end a system call that the thread has entered meanwhile.
+const TIMED_TURNS: u32 = 4;
 const LONGEST_TURN: Duration = Duration::from_millis(1);
 
 thread_local! {
@@ -50,11 +55,19 @@ pub struct Seat<'a> {
     holds_lock: fn() -> bool,
     /// `None` where a signal cannot end a turn.
     alarm: Option<os::Alarm>,
-    /// When the thread's turn ends, if it has one.
-    turn_ends: Cell<Option<Instant>>,
-    next_turn: Cell<Duration>,
+    /// When the thread's turn ends, or zero. These are atomic only for the sake of the handler.
+    turn_ends: AtomicU64,
+    /// How many turns it has had since it was last displaced.
+    turns: AtomicU32,
     /// The seat that it last fetched.
-    fetched: Cell<usize>,
+    fetched: AtomicUsize,
+}
+
+/// A time for which a thread runs though its core is claimed.
+struct Turn {
+    length: Duration,
+    /// Whether the signal ends it.
+    is_timed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,10 +132,9 @@ impl<'a> Seat<'a> {
         holds_lock: fn() -> bool,
         alarm: Option<os::Alarm>,
     ) -> Self {
-        let (turn_ends, fetched) = Default::default();
+        let (turn_ends, turns, fetched) = Default::default();
         let is_idle_priority = placement::priority() == Priority::Idle;
-        let next_turn = Cell::new(FIRST_TURN);
-        Self { table, state, is_idle_priority, holds_lock, alarm, turn_ends, next_turn, fetched }
+        Self { table, state, is_idle_priority, holds_lock, alarm, turn_ends, turns, fetched }
     }
 
     /// Calls `body` with the calling thread's seat, if it has one.
@@ -153,7 +165,7 @@ impl<'a> Seat<'a> {
 
     #[cold]
     fn hold_at_checkpoint(&self, yields: Yields, must_go_on: &dyn Fn() -> bool) {
-        let has_turn = self.turn_ends.get().is_some_and(|end| Instant::now() < end);
+        let has_turn = now_nanos() < self.turn_ends.load(Relaxed);
         if !has_turn && !(self.holds_lock)() && !must_go_on() {
             let _zone = tactus_profiler::span::park("held while its core is needed");
             self.hold(Cause::Checkpoint(yields), must_go_on);
@@ -167,9 +179,9 @@ impl<'a> Seat<'a> {
 
     fn answer(&self) {
         let cause = if self.state.change(Activity::Signalled, Activity::Working) {
-            self.next_turn.set(FIRST_TURN);
+            self.turns.store(0, Relaxed);
             Cause::Displaced
-        } else if self.state.activity() == Activity::Working && self.turn_ends.get().is_some() {
+        } else if self.state.activity() == Activity::Working && self.turn_ends.load(Relaxed) > 0 {
             Cause::EndOfTurn
         } else {
             // It is parking, or is held already.
@@ -177,7 +189,7 @@ impl<'a> Seat<'a> {
         };
         let is_wanted = self.table.claims().any(|(_, claim)| claim.usage == Use::LockWait);
         if is_wanted && (self.holds_lock)() {
-            self.take_turn(FIRST_TURN);
+            self.take_turn(self.next_turn(true));
         } else {
             self.hold(cause, &|| false);
         }
@@ -210,59 +222,72 @@ impl<'a> Seat<'a> {
         // Code with no checkpoints would keep the core, so a release does not let it go.
         let is_released = || is_checkpoint && self.table.releases.load(Relaxed) != releases;
         let is_over = || is_released() || must_go_on();
-        let mut is_next = cause == Cause::Displaced;
         self.state.set(Activity::Held);
-        self.turn_ends.set(None);
-        let turn = (0..).find_map(|round| {
+        self.turn_ends.store(0, Relaxed);
+        let mut round = 0;
+        let turn = loop {
             let Some((claim, is_here)) = self.rival(yields, round).filter(|_| !is_over()) else {
-                return Some(None);
+                break None;
             };
             let left = LONGEST_HOLD.saturating_sub(began.elapsed());
             if left.is_zero() {
-                return Some(Some(if os::SEES_BLOCKED { LONGEST_TURN } else { LONGEST_HOLD }));
+                let length = if os::SEES_BLOCKED { LONGEST_TURN } else { LONGEST_HOLD };
+                break Some(Turn { length, is_timed: !is_checkpoint });
             }
             let wants_lock = claim.usage == Use::LockWait;
             let is_blocked = wants_lock || self.is_blocked(claim.thread) == Some(true);
-            // The holder of an engine lock never gets here, so for that the others go first.
-            let is_first = is_next && (round > 0 || !wants_lock);
+            // The holder of a `lock::Mutex` never gets here, so for that the others go first.
+            let is_first = round > 0 || (cause == Cause::Displaced && !wants_lock);
             if is_blocked && (is_first || !self.fetch_another()) {
-                let turn = self.next_turn.get();
-                self.next_turn.set((turn * 2).min(LONGEST_TURN));
-                return Some(Some(if os::SEES_BLOCKED { turn } else { LONGEST_TURN }));
+                // Code with checkpoints ends its own turn at the next.
+                let may_want_lock = || os::may_interrupt(self.peer(claim.thread));
+                break Some(self.next_turn(!is_checkpoint && may_want_lock()));
             }
-            is_next = true;
             let is_cheap = is_here && claim.is_of_frame() && self.is_idle_priority;
             let timeout = match os::SEES_BLOCKED {
                 false if self.is_idle_priority => left,
-                false => SLOW_RECHECK,
                 true if is_cheap || is_blocked => RECHECK,
-                true => SLOW_RECHECK,
+                _ => SLOW_RECHECK,
             };
             self.table.hold(timeout, || self.rival(yields, round).is_some() && !is_over());
-            None
-        });
+            round += 1;
+        };
         self.resume();
-        if let Some(length) = turn.flatten() {
-            self.take_turn(length);
+        if let Some(turn) = turn {
+            self.take_turn(turn);
         }
     }
 
-    fn take_turn(&self, length: Duration) {
-        self.turn_ends.set(Some(Instant::now() + length));
-        if let Some(alarm) = &self.alarm {
+    fn next_turn(&self, may_be_timed: bool) -> Turn {
+        let turns = self.turns.load(Relaxed);
+        self.turns.store(turns.saturating_add(1), Relaxed);
+        match turns {
+            ..TIMED_TURNS => Turn { length: FIRST_TURN * (1 << turns), is_timed: may_be_timed },
+            _ => Turn { length: LONGEST_TURN, is_timed: false },
+        }
+    }
+
+    fn take_turn(&self, Turn { length, is_timed }: Turn) {
+        self.turn_ends.store(now_nanos() + length.as_nanos() as u64, Relaxed);
+        if let Some(alarm) = self.alarm.as_ref().filter(|_| is_timed) {
             alarm.set(length);
         }
     }
 
+    fn peer(&self, thread: u32) -> Peer {
+        Peer { process: self.table.game.load(Relaxed), thread }
+    }
+
     /// `None` for a thread that is not the game's.
     fn is_blocked(&self, thread: u32) -> Option<bool> {
-        os::is_blocked(Peer { process: self.table.game.load(Relaxed), thread })
+        os::is_blocked(self.peer(thread))
     }
 
     /// Brings the next of the game's background threads that waits for a core to this one.
     fn fetch_another(&self) -> bool {
         let seats = self.table.used_seats();
-        let mut numbers = (1..=seats.len()).map(|step| (self.fetched.get() + step) % seats.len());
+        let mut numbers =
+            (1..=seats.len()).map(|step| (self.fetched.load(Relaxed) + step) % seats.len());
         let is_waiting = |other: &SeatState| {
             let is_here =
                 |(_, claim): (_, Claim)| claim.is_of_frame() && claim.core.is(other.core());
@@ -272,7 +297,7 @@ impl<'a> Seat<'a> {
                 && self.is_blocked(other.thread.load(Relaxed)) == Some(false)
         };
         let Some(number) = numbers.find(|&number| is_waiting(&seats[number])) else { return false };
-        self.fetched.set(number);
+        self.fetched.store(number, Relaxed);
         // Two at once could each restore the other's passing setting.
         if seats[number].is_moving.swap(1, Acquire) == 0 {
             os::bring_here(seats[number].thread.load(Relaxed));
